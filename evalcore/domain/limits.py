@@ -1,0 +1,11 @@
+"""The most that Evalcore accepts. Input past a limit is refused before it is read whole."""
+
+MEGABYTE = 1024 * 1024
+
+FILE_BYTES = 300 * MEGABYTE
+UNPACKED_BYTES = 600 * MEGABYTE
+ROWS = 500_000
+FIELD_CHARACTERS = 1_000_000
+DOCUMENT_CHARACTERS = 20_000_000
+NESTING = 32
+NAME_CHARACTERS = 200

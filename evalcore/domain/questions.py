@@ -1,0 +1,47 @@
+"""Golden questions: what one says, and where it stands in its set."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Any, Literal
+
+Status = Literal["draft", "approved", "rejected", "stale"]
+Origin = Literal["user", "expert", "generated", "failure"]
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """A quote that answers a question. Its offsets in each document version are anchors."""
+
+    quote: str
+    source_doc: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Golden:
+    """All that one revision of a question fixes."""
+
+    question: str
+    golden_answers: tuple[str, ...] = ()
+    source_docs: tuple[str, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
+    categories: tuple[str, ...] = ()
+    difficulty: str | None = None
+    origin: Origin | None = None
+    answerable: bool = True
+    held_out: bool = False
+    review_by: date | None = None
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """A question at one revision. `key` is the `id` that users and files know it by."""
+
+    id: int
+    key: str
+    revision_id: int
+    golden: Golden
+    status: Status
+    author: str
+    vetted_by: str | None
+    vetted_at: datetime | None

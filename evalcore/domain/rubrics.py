@@ -1,0 +1,72 @@
+"""A criterion and its scale, the same for judges and people."""
+
+import math
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+from evalcore.domain.text import Language, normalise
+
+Part = Literal["question", "answer", "golden_answer", "contexts", "second_answer"]
+Scale = Literal["pass_fail", "score", "labels", "pair"]
+
+_SYNONYMS = {
+    "pass": "pass|passed|yes|y|true|1|correct|ok|✓|√|通过|正确|对|是|合格|忠实",
+    "fail": "fail|failed|no|n|false|0|incorrect|wrong|✗|×|不通过|未通过|不正确|错误|错|否|不合格"
+    "|不忠实|幻觉",
+    "first": "a|第一个",
+    "second": "b|第二个",
+    "tie": "draw|平局|持平",
+}
+_NUMBER = re.compile(r"(-?\d+(?:[.,]\d+)?)\s*分?")
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    """What a judge and a reviewer both read. `labels` says what each label means."""
+
+    title: str
+    guideline: str
+    labels: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Rubric:
+    """`labels` are in key order: pass before fail, and a score from lowest to highest.
+
+    A rater is shown what the rubric `sees`. A row without all that it `needs` is not applicable.
+    """
+
+    name: str
+    scale: Scale
+    labels: tuple[str, ...]
+    passes: tuple[str, ...]
+    sees: tuple[Part, ...]
+    needs: tuple[Part, ...]
+    wording: dict[Language, Wording]
+
+    def words(self, language: Language) -> Wording:
+        """The wording in that language, or in the only one that it was written in."""
+        return self.wording.get(language) or next(iter(self.wording.values()))
+
+    def label_of(self, written: str) -> str | None:
+        """The label that a person or a judge meant, or None when it is none of this rubric's."""
+        word = normalise(written)
+        if self.scale == "score":
+            score = self.score_of(word)
+            return None if score is None else str(math.floor(score))
+        for label in self.labels:
+            if word == normalise(label):
+                return label
+        for label in self.labels:
+            if word and word in _SYNONYMS.get(label, "").split("|"):
+                return label
+        return None
+
+    def score_of(self, written: str) -> float | None:
+        """The number written, if this rubric is a scale and the number lies on it."""
+        number = _NUMBER.fullmatch(normalise(written))
+        if self.scale != "score" or not number:
+            return None
+        score = float(number[1].replace(",", "."))
+        return score if int(self.labels[0]) <= score <= int(self.labels[-1]) else None

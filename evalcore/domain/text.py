@@ -1,0 +1,27 @@
+"""Matching and splitting text in Chinese and English. Stored text is never changed."""
+
+import re
+import unicodedata
+from typing import Literal
+
+Language = Literal["en", "zh"]
+
+HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002fa1f"
+_HAN = re.compile(f"[{HAN}]")
+_TOKEN = re.compile(rf"[{HAN}]|\d+(?:[.,]\d+)*|[^\W\d_{HAN}]+")
+
+
+def normalise(text: str) -> str:
+    """Fold width, case and runs of white space."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def tokens(text: str) -> list[str]:
+    """Words and numbers, with each Chinese character on its own, as Chinese has no spaces."""
+    return _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold())
+
+
+def language_of(text: str) -> Language:
+    """Chinese when Chinese characters are at least a fifth of the tokens."""
+    han = len(_HAN.findall(text))
+    return "zh" if han and 5 * han >= len(tokens(text)) else "en"
