@@ -1,0 +1,1 @@
+"""Ways to ask a RAG system a question."""
