@@ -1,0 +1,1 @@
+"""Automatic raters: rubrics, prompts, reply reading, and the LLM and local judges."""

@@ -1,0 +1,1 @@
+"""Models that the other layers call: LLMs behind an endpoint, and local ones."""
