@@ -1,0 +1,1 @@
+"""Pure functions over arrays: intervals, agreement, sampling and the corrected pass rate."""
