@@ -1,0 +1,171 @@
+"""Embeddings, entailment and reranking on this computer.
+
+Importing torch takes seconds and slows every later page, so the models live in a child process.
+It starts at the first call and is let go when idle. Any thread may call these functions.
+"""
+
+import importlib.util
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evalcore.domain.errors import WorkError
+
+Task = Literal["embedding", "entailment", "reranker"]
+Floats = NDArray[np.float32]
+
+_DEFAULTS: dict[Task, str] = {
+    "embedding": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "entailment": "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+    "reranker": "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+}
+# A batch takes a second or two, which is the longest that one caller holds up another.
+_BATCH_ROWS: dict[Task, int] = {"embedding": 64, "entailment": 16, "reranker": 32}
+_BATCH_BYTES: dict[Task, int] = {"embedding": 16_000, "entailment": 6_000, "reranker": 16_000}
+_IDLE_SECONDS = 600.0
+
+
+def available() -> bool:
+    """Whether the `local` extra is installed. A model may still have to be downloaded."""
+    return importlib.util.find_spec("sentence_transformers") is not None
+
+
+def require() -> None:
+    """Say how to get the `local` extra, unless it is installed."""
+    if not available():
+        raise WorkError(
+            "This needs the local models, which are not installed. In Evalcore's folder, run "
+            'pip install ".[local]" and try again.'
+        )
+
+
+def model_name(task: Task) -> str:
+    """The hub name or the folder of the model in use. Key whatever you cache by it."""
+    return os.environ.get(_variable(task)) or _DEFAULTS[task]
+
+
+def embed(texts: Sequence[str]) -> Floats:
+    """A unit row for each text. The default model reads about its first 100 words."""
+    return _run("embedding", [(text,) for text in texts], empty=(0, 0))
+
+
+def entail(pairs: Sequence[tuple[str, str]]) -> Floats:
+    """For each (premise, hypothesis), the probabilities of entailment, neutral, contradiction."""
+    return _run("entailment", pairs, empty=(0, 3))
+
+
+def relevance(pairs: Sequence[tuple[str, str]]) -> Floats:
+    """How well each (query, passage) match, from 0 to 1."""
+    return _run("reranker", pairs, empty=(0,))
+
+
+def rerank(query: str, passages: Sequence[str]) -> Floats:
+    """Each passage's relevance to the query, in the order given."""
+    return relevance([(query, passage) for passage in passages])
+
+
+def release() -> None:
+    """Give the models' memory back. The next call loads them again."""
+    _turns.submit(_child.stop).result()
+
+
+def _variable(task: Task) -> str:
+    return f"EVALCORE_{task.upper()}_MODEL"
+
+
+def _run(task: Task, rows: Sequence[tuple[str, ...]], empty: tuple[int, ...]) -> Floats:
+    if not rows:
+        return np.zeros(empty, np.float32)
+    require()
+    results: dict[tuple[str, ...], Floats] = {}
+    for batch in _batches(task, rows):
+        results.update(zip(batch, _turns.submit(_child.ask, task, batch).result(), strict=True))
+    return np.array([results[row] for row in rows], np.float32)
+
+
+def _batches(task: Task, rows: Sequence[tuple[str, ...]]) -> list[list[tuple[str, ...]]]:
+    """Each distinct row once, beside others of its length, so that little work goes on padding."""
+    # Bytes track the number of tokens in both Chinese and English; characters do not.
+    sizes = {row: len("".join(row).encode(errors="replace")) for row in rows}
+    batches: list[list[tuple[str, ...]]] = []
+    for row in sorted(sizes, key=sizes.__getitem__):
+        room = min(_BATCH_ROWS[task], _BATCH_BYTES[task] // (sizes[row] + 1))
+        if not batches or len(batches[-1]) >= room:
+            batches.append([])
+        batches[-1].append(row)
+    return batches
+
+
+class _Child:
+    """The process that holds the models. Only the thread of `_turns` touches it."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self._idle: threading.Timer | None = None
+
+    def ask(self, task: Task, rows: list[tuple[str, ...]]) -> Floats:
+        model = model_name(task)
+        try:
+            outcome, result = self._exchange((task, model, rows))
+        except (OSError, EOFError, pickle.UnpicklingError):
+            self.stop()
+            raise WorkError(
+                "The local models stopped unexpectedly. They need about 3 GB of free memory."
+            ) from None
+        if outcome == "unloadable":
+            raise WorkError(
+                "The model {model} could not be loaded: {cause}. If huggingface.co is out of "
+                "reach, set HF_ENDPOINT to a mirror, or copy the model into a folder and set "
+                "{variable} to that folder.",
+                model=model,
+                cause=result,
+                variable=_variable(task),
+            )
+        if outcome == "failed":
+            raise WorkError("The model {model} failed: {cause}.", model=model, cause=result)
+        return np.asarray(result)
+
+    def stop(self) -> None:
+        if self._idle:
+            self._idle.cancel()
+        if self._process:
+            process, self._process = self._process, None
+            # Leaving the block closes the pipes, which ends the child, and waits for it.
+            with suppress(OSError), process:
+                pass
+
+    def _exchange(self, request: object) -> Any:
+        if self._idle:
+            self._idle.cancel()
+        if not self._process or self._process.poll() is not None:
+            self.stop()
+            # Not multiprocessing, which would import `__main__` again: that may be Streamlit's.
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", Path(__file__).with_name("local_child.py")],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
+            )
+        assert self._process.stdin and self._process.stdout
+        pickle.dump(request, self._process.stdin)
+        self._process.stdin.flush()
+        reply = pickle.load(self._process.stdout)
+        self._idle = threading.Timer(_IDLE_SECONDS, release)
+        self._idle.daemon = True
+        self._idle.start()
+        return reply
+
+
+_child = _Child()
+# One thread serves callers in turn, so a person's search is not starved by a long job.
+_turns = ThreadPoolExecutor(1, thread_name_prefix="local-models")

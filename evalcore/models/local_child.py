@@ -1,0 +1,110 @@
+"""The process that holds the local models. `local.py` runs this file, and nothing imports it.
+
+A request is a pickled (task, model, rows) on standard input, and its reply a pickled
+(outcome, result) on standard output.
+"""
+
+import functools
+import os
+import pickle
+import queue
+import signal
+import sys
+import threading
+from pathlib import Path
+from typing import Any, BinaryIO
+
+_Request = tuple[str, str, list[tuple[str, ...]]]
+
+
+def _serve() -> None:
+    # The pipes get descriptors of their own, where no library prints to them or waits on them.
+    source, sink = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if sys.platform != "win32":
+        os.nice(10)
+    # By default torch's threads spin while they wait, on cores that the pages need.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
+    requests: queue.SimpleQueue[_Request] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(source, requests), daemon=True).start()
+    while True:
+        pickle.dump(_reply(*requests.get()), sink)
+        sink.flush()
+
+
+def _listen(source: BinaryIO, requests: queue.SimpleQueue[_Request]) -> None:
+    """However the parent ends, its pipe closes, and that ends this process even mid-batch."""
+    try:
+        while True:
+            requests.put(pickle.load(source))
+    finally:
+        os._exit(0)
+
+
+def _reply(task: str, name: str, rows: list[tuple[str, ...]]) -> tuple[str, Any]:
+    try:
+        model = _load(task, name)
+    except Exception as error:
+        return "unloadable", _first_line(error)
+    try:
+        return "done", _predict(task, model, rows)
+    except Exception as error:
+        return "failed", _first_line(error)
+
+
+def _first_line(error: Exception) -> str:
+    return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
+
+
+@functools.cache
+def _load(task: str, name: str) -> Any:
+    from huggingface_hub.utils import enable_progress_bars
+    from sentence_transformers import CrossEncoder, SentenceTransformer
+    from transformers.utils import logging
+
+    # Show downloads, which take minutes, and not the loading of weights.
+    logging.disable_progress_bar()
+    enable_progress_bars()
+    load = functools.partial(
+        SentenceTransformer if task == "embedding" else CrossEncoder,
+        str(Path(name).expanduser()) if name.startswith("~") else name,
+        # Weights stored as float16 would run many times slower on a CPU.
+        model_kwargs={"dtype": "float32"},
+    )
+    try:
+        # Asking the hub first would cost minutes of timeouts where it is out of reach.
+        return load(local_files_only=True)
+    except OSError:
+        return load()
+
+
+def _predict(task: str, model: Any, rows: list[tuple[str, ...]]) -> Any:
+    import torch
+
+    # Half of an emoji, as JSON can carry, is refused by the tokenizers.
+    texts = [[text.encode(errors="replace").decode() for text in row] for row in rows]
+    options = {"batch_size": len(rows), "show_progress_bar": False}
+    if task == "embedding":
+        return model.encode([text for (text,) in texts], normalize_embeddings=True, **options)
+    if task == "reranker":
+        if model.num_labels != 1:
+            raise ValueError("a reranker gives one score, and this model gives several")
+        return model.predict(texts, activation_fn=torch.nn.Sigmoid(), **options)
+    return model.predict(texts, apply_softmax=True, **options) @ _columns(model.config.id2label)
+
+
+def _columns(labels: dict[int, str]) -> list[list[bool]]:
+    """Models order their labels differently, and some have only "entailment" and its opposite."""
+    names = [labels[index].lower() for index in sorted(labels)]
+    kinds = [0 if n.startswith("entail") else 2 if n.startswith("contra") else 1 for n in names]
+    if 0 not in kinds:
+        raise ValueError('none of its labels is "entailment"')
+    return [[kind == column for column in range(3)] for kind in kinds]
+
+
+if __name__ == "__main__":
+    _serve()
