@@ -1,0 +1,243 @@
+"""Chat with any OpenAI-compatible server, from many threads, without losing a batch."""
+
+import random
+import threading
+import time
+from dataclasses import replace
+from typing import Any, Self
+
+import httpx2
+
+from evalcore.domain.endpoints import Endpoint
+from evalcore.domain.errors import InputError, WorkError
+from evalcore.domain.messages import Message
+from evalcore.domain.ratings import Call
+from evalcore.models.llm_errors import (
+    CallError,
+    RefusedError,
+    TooLongError,
+    TransientError,
+    diagnose,
+)
+from evalcore.models.presets import address_of, is_loopback
+from evalcore.models.prompting import estimate_tokens
+
+_WAITS = (0.25, 0.5, 1.0, 2.0, 4.0)
+# Providers count by the minute, so a limit needs more patience than a fault.
+_THROTTLED_WAITS = (*_WAITS, 8.0, 15.0, 30.0)
+_LONGEST_WAIT = 120.0
+_FAILURES_IN_A_ROW = 30
+# Anything shorter is a stand-in such as "ollama", and hiding it would garble replies.
+_SHORTEST_SECRET = 8
+
+
+class LLM:
+    """One model behind one endpoint. Share an instance among the threads of a batch.
+
+    `chat` raises `CallError` when that call failed and others may not. It raises `WorkError`
+    when none can succeed (a bad key, an unknown model, no quota), and from then on sends nothing.
+    """
+
+    def __init__(
+        self, endpoint: Endpoint, key: str | None = None, *, per_minute: float | None = None
+    ) -> None:
+        import openai  # It takes over a second, which only those who call a model should pay.
+
+        self.endpoint = endpoint
+        self._address = address_of(endpoint.base_url)
+        self._key = (key or "").strip()
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise InputError("The key has characters that no key has. Copy it again.")
+        self._client = openai.OpenAI(
+            # Given no key, the library would send the environment's to this address.
+            api_key=self._key or "none",
+            base_url=self._address,
+            max_retries=0,
+            timeout=httpx2.Timeout(endpoint.timeout, connect=min(endpoint.timeout, 10)),
+            http_client=openai.DefaultHttpxClient(
+                follow_redirects=False, trust_env=not is_loopback(self._address)
+            ),
+        )
+        self._interval = 60 / per_minute if per_minute else 0.0
+        self._lock = threading.Lock()
+        self._next_turn = 0.0
+        self._failures = 0
+        self._refused: frozenset[str] = frozenset()
+        self._stopped = threading.Event()
+        self._why_stopped = Message("The work was stopped.")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+        self._client.close()
+
+    @property
+    def refused(self) -> list[str]:
+        """The parameters that the server turned down, which are no longer sent."""
+        return sorted(self._refused)
+
+    def stop(self) -> None:
+        """Make the calls that are waiting, and all later ones, raise `WorkError`."""
+        self._stopped.set()
+
+    def chat(self, prompt: str, *, system: str | None = None, json: bool = False) -> Call:
+        """The model's whole reply, thinking included. `json` asks for one JSON object."""
+        retries = 0
+        while True:
+            self._await_turn()
+            body, optional = self._request(prompt, system, json)
+            try:
+                call = self._send(body, optional)
+            except RefusedError as error:
+                with self._lock:
+                    self._refused |= error.parameters
+            except TransientError as error:
+                self._back_off(error, retries)
+                retries += 1
+            except WorkError as error:
+                raise self._give_up(error.message) from None
+            else:
+                self._failures = 0
+                return call
+
+    def _request(
+        self, prompt: str, system: str | None, json: bool
+    ) -> tuple[dict[str, Any], set[str]]:
+        """The body to send, and which of its parameters we can do without."""
+        refused, extra = self._refused, self.endpoint.extra_body
+        wanted: dict[str, Any] = {"temperature": 0}
+        if json:
+            wanted["response_format"] = {"type": "json_object"}
+        optional = wanted.keys() - refused - extra.keys()
+        messages = [{"role": "user", "content": prompt}]
+        if system and "system" in refused:
+            messages = [{"role": "user", "content": f"{system}\n\n{prompt}"}]
+        elif system:
+            messages.insert(0, {"role": "system", "content": system})
+            optional.add("system")
+        body = {name: value for name, value in wanted.items() if name in optional}
+        body |= {name: value for name, value in extra.items() if value is not None}
+        return body | {"model": self.endpoint.model, "messages": messages}, optional
+
+    def _send(self, body: dict[str, Any], optional: set[str]) -> Call:
+        import openai
+
+        started = time.perf_counter()
+        try:
+            # The typed `create` costs more CPU than the rest of a call, and hides odd replies.
+            response = self._client.post("/chat/completions", cast_to=httpx2.Response, body=body)
+        except openai.APIStatusError as error:
+            response = error.response
+        except openai.APIConnectionError as error:
+            raise self._connection_error(error.__cause__) from None
+        milliseconds = (time.perf_counter() - started) * 1000
+
+        match _json(response):
+            case {"choices": [{"message": dict(message)} as choice, *_]} as data:
+                usage = data.get("usage")
+                call = Call(
+                    prompt=self._clean("\n\n".join(turn["content"] for turn in body["messages"])),
+                    reply=self._clean(_text(message.get("content") or message.get("refusal"))),
+                    model=self._clean(str(data.get("model") or self.endpoint.model)),
+                    prompt_tokens=_count(usage, "prompt_tokens"),
+                    completion_tokens=_count(usage, "completion_tokens"),
+                    milliseconds=milliseconds,
+                )
+                return _finished(call, choice.get("finish_reason"))
+        endpoint = replace(self.endpoint, base_url=self._address)
+        raise diagnose(response, self._clean(response.text), endpoint, optional)
+
+    def _connection_error(self, cause: BaseException | None) -> TransientError:
+        if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
+            message = Message(
+                "Cannot reach {address}. Check the address, and that the server is up. ({detail})",
+                address=self._address,
+                detail=self._clean(str(cause)),
+            )
+            return TransientError(message, unreachable=True)
+        if isinstance(cause, httpx2.TimeoutException):
+            seconds = f"{self.endpoint.timeout:g}"
+            return TransientError(Message("No reply within {seconds} seconds.", seconds=seconds))
+        return TransientError(Message("The server dropped the connection."))
+
+    def _await_turn(self) -> None:
+        with self._lock:
+            now = time.monotonic()
+            turn = max(now, self._next_turn)
+            self._next_turn = turn + self._interval
+        if self._stopped.wait(turn - now):
+            raise WorkError(self._why_stopped)
+
+    def _back_off(self, error: TransientError, retries: int) -> None:
+        """Wait before the next try, or raise if there should be none."""
+        waits = _THROTTLED_WAITS if error.throttled else _WAITS
+        if retries < len(waits) and (error.retry_after or 0) <= _LONGEST_WAIT:
+            jittered = waits[retries] * random.uniform(0.75, 1.25)
+            self._stopped.wait(jittered if error.retry_after is None else error.retry_after)
+            return
+        if error.unreachable:
+            raise self._give_up(error.message) from None
+        with self._lock:
+            self._failures += 1
+        if self._failures >= _FAILURES_IN_A_ROW:
+            why = Message(
+                "Stopped after {count} calls in a row failed. {cause}",
+                count=_FAILURES_IN_A_ROW,
+                cause=error.message,
+            )
+            raise self._give_up(why) from None
+        raise CallError(error.message) from None
+
+    def _give_up(self, why: Message) -> WorkError:
+        with self._lock:
+            if not self._stopped.is_set():
+                self._why_stopped = why
+                self._stopped.set()
+        return WorkError(self._why_stopped)
+
+    def _clean(self, text: str) -> str:
+        """Without the key, which servers echo, or half characters, which cannot be saved."""
+        if len(self._key) >= _SHORTEST_SECRET:
+            text = text.replace(self._key, "[key]")
+        return text.encode("utf-8", "replace").decode("utf-8")
+
+
+def _json(response: httpx2.Response) -> Any:
+    try:
+        return response.json() if response.is_success else None
+    except ValueError:
+        return None
+
+
+def _text(content: object) -> str:
+    if isinstance(content, list):
+        return "".join(_text(part.get("text")) for part in content if isinstance(part, dict))
+    return content if isinstance(content, str) else ""
+
+
+def _count(usage: object, name: str) -> int | None:
+    count = usage.get(name) if isinstance(usage, dict) else None
+    return count if isinstance(count, int) else None
+
+
+def _finished(call: Call, finish_reason: object) -> Call:
+    if finish_reason == "length":
+        why = Message("The reply was cut off. Raise max_tokens in the endpoint's extra fields.")
+        raise CallError(why, call)
+    if finish_reason == "content_filter":
+        raise CallError(Message("The provider's content filter withheld the reply."), call)
+    if _prompt_was_cut(call):
+        why = Message(
+            "The server read only {count} tokens of the prompt.", count=call.prompt_tokens
+        )
+        raise TooLongError(why, call)
+    return call
+
+
+def _prompt_was_cut(call: Call) -> bool:
+    """Ollama cuts a long prompt without a word. The only sign is a count that fills its window."""
+    read = call.prompt_tokens or 0
+    fills_window = any(abs(read - 2**power) <= 2 for power in range(11, 18))
+    return fills_window and estimate_tokens(call.prompt) > 1.1 * read

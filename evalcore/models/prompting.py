@@ -1,0 +1,60 @@
+"""Putting users' text into a prompt, and finding what a model meant to say in its reply."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from evalcore.domain.text import HAN
+
+# Whatever could open a tag, or a chat template's control token such as <|im_end|>.
+_OPENING = re.compile(r"<(?=\s*/|[A-Za-z|｜])")
+_THOUGHT_START = re.compile(r"\s*<(think|thinking|reasoning)>", re.IGNORECASE)
+_THOUGHT_END = re.compile(r"</(?:think|thinking|reasoning)>", re.IGNORECASE)
+_OBJECT_START = re.compile(r'\{\s*"')
+_HAN = re.compile(f"[{HAN}]")
+# Models put real line breaks inside strings.
+_DECODER = json.JSONDecoder(strict=False)
+
+
+def fence(tag: str, text: str) -> str:
+    """The text between tags that nothing in it can close or imitate."""
+    return f"<{tag}>\n{_OPENING.sub('&lt;', text)}\n</{tag}>"
+
+
+def unfence(quote: str) -> str:
+    """What a model copied from fenced text, as the source has it."""
+    return quote.replace("&lt;", "<")
+
+
+def without_thinking(reply: str) -> str:
+    """What follows the model's thinking; empty if the thinking never ended.
+
+    Some servers put the opening tag in the prompt, so the reply has only the closing one.
+    """
+    spoken = _THOUGHT_END.split(reply)[-1]
+    return "" if _THOUGHT_START.match(spoken) else spoken.strip()
+
+
+def json_objects(text: str) -> Iterator[dict[str, Any]]:
+    """Each outermost JSON object in the text, whatever prose or code fences surround it."""
+    position = 0
+    while start := _OBJECT_START.search(text, position):
+        try:
+            found, position = _DECODER.raw_decode(text, start.start())
+        except json.JSONDecodeError as error:
+            # Skip what did parse: an object inside a broken one is a fragment, not a reply.
+            position = max(error.pos, start.end())
+        except (RecursionError, ValueError):
+            return
+        else:
+            # An escape such as \ud83d decodes to half a character, which cannot be saved.
+            yield _DECODER.decode(
+                json.dumps(found, ensure_ascii=False).encode("utf-8", "replace").decode("utf-8")
+            )
+
+
+def estimate_tokens(text: str) -> int:
+    """A rough count for any tokenizer: one a Chinese character, and one for four others."""
+    han = 0 if text.isascii() else len(text) - len(_HAN.sub("", text))
+    return han + (len(text) - han + 3) // 4
