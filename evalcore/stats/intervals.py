@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from math import sqrt
+from math import ceil, sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -65,6 +65,18 @@ def paired_difference(base: ArrayLike, new: ArrayLike, questions: ArrayLike) -> 
     rounding = 1e-6 * np.abs(differences).sum()
     as_large = np.count_nonzero(flipped >= abs(differences.sum()) - rounding)
     return Difference(_ratio(totals, unseen), (1 + int(as_large)) / (1 + _FLIPS))
+
+
+def rows_to_decide(estimate: Estimate, bar: float) -> int | None:
+    """About how many more rows would move the interval off `bar`, were the value to hold.
+
+    None when there is no interval yet, or the value is on the bar.
+    """
+    value, low, high = estimate.value, estimate.low, estimate.high
+    if value is None or low is None or high is None or value == bar:
+        return None
+    reach = value - low if value > bar else high - value
+    return max(0, ceil(estimate.n * ((reach / (value - bar)) ** 2 - 1)))
 
 
 def _is_binary(values: Floats) -> bool:

@@ -5,7 +5,8 @@ import pytest
 from scipy.stats import binomtest
 from statsmodels.stats.proportion import proportion_confint
 
-from evalcore.stats.intervals import mean, paired_difference, wilson
+from evalcore.stats.estimate import Estimate
+from evalcore.stats.intervals import mean, paired_difference, rows_to_decide, wilson
 
 
 def test_wilson_equals_statsmodels():
@@ -85,3 +86,10 @@ def test_pairing_finds_a_small_shift_among_large_differences_between_questions()
     difference = paired_difference(base, base + random.normal(0.01, 0.005, 40), range(40))
     assert 0.005 < difference.estimate.low < difference.estimate.high < 0.015
     assert difference.p_value < 0.001
+
+
+def test_halving_an_interval_takes_four_times_the_rows():
+    estimate = Estimate(0.75, 0.5, 0.875, n=50)
+    assert rows_to_decide(estimate, 0.625) == rows_to_decide(estimate, 0.8125) == 150
+    assert rows_to_decide(estimate, 0.4) == rows_to_decide(estimate, 0.9) == 0
+    assert rows_to_decide(estimate, 0.75) is None
