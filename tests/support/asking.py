@@ -1,0 +1,30 @@
+"""Asking a target, and making the cases that metrics read."""
+
+from evalcore.domain.answers import Answer, Context
+from evalcore.domain.questions import Evidence, Golden
+from evalcore.domain.ratings import Case
+from evalcore.metrics.table import built_in
+from evalcore.targets.table import described
+from evalcore.targets.target import Supplies, Target, attempt
+
+
+def ask(target, question="病假需要什么证明？", *, key=None, documents=None, metadata=None):
+    target = target if isinstance(target, Target) else described(target)
+    with target.connect(Supplies(key, lambda: documents or {})) as asker:
+        return attempt(asker, Golden(question, metadata=metadata or {}), target.timeout, key)
+
+
+def case(answer=None, contexts=None, *, golden=(), docs=(), quotes=(), error=None, **more):
+    """A context or a quote is its text, or its text and its document's name."""
+
+    def made(kind, items):
+        return tuple(kind(item) if isinstance(item, str) else kind(*item) for item in items)
+
+    return Case(
+        Golden("?", tuple(golden), tuple(docs), made(Evidence, quotes), **more),
+        Answer(answer, None if contexts is None else made(Context, contexts), error),
+    )
+
+
+def score(name, one):
+    return built_in(name).measure([one])[0]
