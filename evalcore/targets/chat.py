@@ -1,0 +1,42 @@
+"""A chat model with no retrieval: what the documents add is the difference from this."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import ClassVar, Literal
+
+from pydantic import Field, JsonValue
+
+from evalcore.domain.answers import Answer
+from evalcore.domain.endpoints import Endpoint
+from evalcore.models.llm import LLM
+from evalcore.targets.remote import Address
+from evalcore.targets.shapes import without_thinking
+from evalcore.targets.target import Ask, Supplies, Target
+
+
+class UsesLLM(Target):
+    """The settings of a target that has an OpenAI-compatible model write its answers."""
+
+    key_variable: ClassVar[str | None] = "OPENAI_API_KEY"
+
+    base_url: Address | None = None
+    extra_body: dict[str, JsonValue] = Field({})
+    prompt: str | None = None
+
+    def llm(self, model: str, key: str | None) -> LLM:
+        return LLM(Endpoint(model, self.base_url, self.extra_body, self.timeout + 1), key)
+
+
+class Chat(UsesLLM):
+    kind: Literal["chat"] = "chat"
+    model: str = Field(min_length=1)
+
+    @contextmanager
+    def connect(self, supplies: Supplies) -> Iterator[Ask]:
+        with self.llm(self.model, supplies.key) as llm:
+            yield lambda golden: reply_of(llm, golden.question, self.prompt)
+
+
+def reply_of(llm: LLM, prompt: str, system: str | None) -> Answer:
+    call = llm.chat(prompt, system=system)
+    return without_thinking(Answer(call.reply, model=call.model))

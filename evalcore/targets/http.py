@@ -1,0 +1,136 @@
+"""Any HTTP endpoint: a template for the request, and JMESPath paths into the reply."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, Literal, Self
+from urllib.parse import quote
+
+import jmespath
+from jinja2 import StrictUndefined, Template, TemplateError, meta
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from jmespath.exceptions import JMESPathError
+from pydantic import Field, JsonValue, model_validator
+
+from evalcore.domain.answers import Answer, Context
+from evalcore.domain.errors import InputError
+from evalcore.domain.questions import Golden
+from evalcore.targets.remote import Address, Client, Remote, json_of, refuse_secret
+from evalcore.targets.shapes import contexts_of, text_of
+from evalcore.targets.target import AnswerError
+
+_VARIABLES = {"question", "metadata", "key"}
+_TEXT = ImmutableSandboxedEnvironment(undefined=StrictUndefined, keep_trailing_newline=True)
+_TEXT.globals.clear()
+_URL = _TEXT.overlay(finalize=lambda value: quote(str(value), safe=""))
+
+
+class Http(Remote):
+    """Each string of `body` is filled in on its own, so a question cannot break the JSON."""
+
+    kind: Literal["http"] = "http"
+    url: Address
+    method: Literal["POST", "GET"] = "POST"
+    headers: dict[str, str] = Field({})
+    body: dict[str, JsonValue] = Field({"question": "{{ question }}"})
+    answer_path: str | None = None
+    contexts_path: str | None = None
+    text_path: str | None = None
+    source_path: str | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not self.answer_path and not self.contexts_path:
+            raise InputError("Give the path to the answer, to the contexts, or to both.")
+        for path in (self.answer_path, self.contexts_path, self.text_path, self.source_path):
+            try:
+                jmespath.compile(path or "@")
+            except JMESPathError:
+                raise InputError(
+                    "“{path}” is not a path such as data.answer or choices[0].text.", path=path
+                ) from None
+        if "question" not in self._variables():
+            raise InputError(
+                "The request never sends the question. Put {placeholder} in it.",
+                placeholder="{{ question }}",
+            )
+        return self
+
+    def ask(self, client: Client, golden: Golden) -> Answer:
+        values = {"question": golden.question, "metadata": golden.metadata, "key": client.key or ""}
+
+        def fill(_: str, text: str) -> str:
+            return _template(_TEXT, text).render(values)
+
+        headers = _strings(self.headers, fill)
+        if client.key and "key" not in self._variables():
+            headers["Authorization"] = f"Bearer {client.key}"
+        url = _template(_URL, self.url).render(values)
+        body = _strings(self.body, fill) if self.method == "POST" else None
+        reply = json_of(client.send(url, body, self.method, headers).text)
+        text = text_of(_at(self.answer_path, reply)) if self.answer_path else None
+        return Answer(text, self._contexts(reply))
+
+    def _contexts(self, reply: Any) -> tuple[Context, ...] | None:
+        if not self.contexts_path:
+            return None
+        # Some systems leave contexts out of some replies, and their answers still count.
+        found = (jmespath.search if self.answer_path else _at)(self.contexts_path, reply)
+        if found is None:
+            return None
+        if isinstance(found, list):
+            found = [self._with_usual_fields(item) for item in found]
+        return contexts_of(found)
+
+    def _with_usual_fields(self, item: Any) -> Any:
+        if not isinstance(item, dict):
+            return item
+        text = {"page_content": _at(self.text_path, item)} if self.text_path else {}
+        name = {"source_doc": jmespath.search(self.source_path, item)} if self.source_path else {}
+        return item | text | name
+
+    def _variables(self) -> set[str]:
+        used: set[str] = set()
+
+        def check(name: str, text: str) -> str:
+            refuse_secret(name, text)
+            used.update(_variables_of(text))
+            return text
+
+        _strings([self.url, self.headers, self.body if self.method == "POST" else {}], check)
+        return used
+
+
+def _strings(value: Any, change: Callable[[str, str], str], name: str = "") -> Any:
+    """The same JSON value, with each string changed. `change` is also told the field's name."""
+    if isinstance(value, dict):
+        return {field: _strings(item, change, field) for field, item in value.items()}
+    if isinstance(value, list):
+        return [_strings(item, change, name) for item in value]
+    return change(name, value) if isinstance(value, str) else value
+
+
+@lru_cache(maxsize=256)
+def _template(environment: ImmutableSandboxedEnvironment, text: str) -> Template:
+    return environment.from_string(text)
+
+
+@lru_cache(maxsize=256)
+def _variables_of(text: str) -> frozenset[str]:
+    try:
+        used = meta.find_undeclared_variables(_TEXT.parse(text))
+    except TemplateError as error:
+        raise InputError(
+            "The template “{text}” cannot be read: {cause}", text=text, cause=error.message
+        ) from None
+    if unknown := used - _VARIABLES:
+        raise InputError(
+            "A template can use question, metadata and key, but not “{name}”.", name=min(unknown)
+        )
+    return frozenset(used)
+
+
+def _at(path: str, reply: Any) -> Any:
+    found = jmespath.search(path, reply)
+    if found is None:
+        raise AnswerError("The reply has nothing at “{path}”: {reply}", path=path, reply=reply)
+    return found

@@ -1,0 +1,111 @@
+"""Talking to a system over HTTP, within limits of time and size."""
+
+import json
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import httpx2
+from pydantic import AfterValidator
+
+from evalcore.domain import limits
+from evalcore.domain.answers import Answer
+from evalcore.domain.errors import InputError, WorkError
+from evalcore.domain.questions import Golden
+from evalcore.targets.shapes import without_thinking
+from evalcore.targets.target import AnswerError, Ask, Supplies, Target
+
+_REPLY_BYTES = 20 * limits.MEGABYTE
+_SECRET_NAME = re.compile(
+    r"authorization|cookie|password|secret|(?:^|[-_]|api|access)(?:key|token)$", re.IGNORECASE
+)
+
+
+class StatusError(AnswerError):
+    def __init__(self, status: int, body: str) -> None:
+        super().__init__("HTTP {status}: {body}", status=status, body=" ".join(body.split()))
+        self.status = status
+
+
+def refuse_secret(name: str, value: object) -> None:
+    """A description is recorded with its run, where everyone can read it."""
+    if isinstance(value, str) and value and "{{" not in value and _SECRET_NAME.search(name):
+        raise InputError(
+            "“{name}” seems to hold a key, which would be saved with the run. "
+            "Write {placeholder} in its place, and give the key separately.",
+            name=name,
+            placeholder="{{ key }}",
+        )
+
+
+def _checked(address: str) -> str:
+    parts = re.fullmatch(r"https?://([^/?#\s]+)[^?#]*(?:\?([^#]*))?", address, re.IGNORECASE)
+    if not parts or "{" in parts[1]:
+        raise InputError("“{address}” is not an http:// or https:// address.", address=address)
+    if "@" in parts[1]:
+        raise InputError("Leave the password out of the address, and give the key separately.")
+    for name, value in httpx2.QueryParams(parts[2] or "").multi_items():
+        refuse_secret(name, value)
+    return address
+
+
+Address = Annotated[str, AfterValidator(_checked)]
+
+
+class Remote(Target):
+    """A target behind an address. A subclass says what to send and how to read the reply."""
+
+    def ask(self, client: "Client", golden: Golden) -> Answer:
+        raise NotImplementedError
+
+    @contextmanager
+    def connect(self, supplies: Supplies) -> Iterator[Ask]:
+        # The margin lets the caller's own limit speak first; this one frees the connection.
+        with httpx2.Client(timeout=self.timeout + 1) as http:
+            client = Client(http, supplies.key, self.timeout + 1)
+            yield lambda golden: without_thinking(self.ask(client, golden))
+
+
+class Client:
+    def __init__(self, http: httpx2.Client, key: str | None, timeout: float) -> None:
+        if key and not (key.isascii() and key.isprintable()):
+            raise InputError("The key has a character that no key has. Copy it again.")
+        self._http = http
+        self._timeout = timeout
+        self.key = key
+
+    def send(
+        self, url: str, body: Any, method: str = "POST", headers: dict[str, str] | None = None
+    ) -> httpx2.Response:
+        """The whole of a successful reply. Without `headers`, the key goes as a bearer token."""
+        if headers is None:
+            headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
+        deadline = time.monotonic() + self._timeout
+        content = bytearray()
+        with self._http.stream(method, url, json=body, headers=headers) as reply:
+            for piece in reply.iter_bytes():
+                content += piece
+                if len(content) > _REPLY_BYTES or time.monotonic() > deadline:
+                    raise AnswerError("The reply was too long, and was cut off.")
+        kind = {"content-type": reply.headers.get("content-type", "")}
+        whole = httpx2.Response(
+            reply.status_code, headers=kind, content=bytes(content), request=reply.request
+        )
+        if whole.status_code == httpx2.codes.UNAUTHORIZED:
+            raise refused_key()
+        if not whole.is_success:
+            raise StatusError(whole.status_code, whole.text)
+        return whole
+
+
+def refused_key() -> WorkError:
+    return WorkError("The system refused the key. Check it, then resume the run.")
+
+
+def json_of(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        raise AnswerError("The reply is not JSON: {reply}", reply=text) from None

@@ -1,0 +1,81 @@
+"""Reading an answer from whatever a system returns, without importing its framework."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from evalcore.domain.answers import Answer, Context
+from evalcore.targets.target import AnswerError
+
+_ANSWER = ("answer", "result", "response", "output", "output_text", "text", "content")
+_CONTEXTS = ("contexts", "context", "source_documents", "source_nodes", "documents", "sources")
+_TEXT = ("page_content", "text", "content")
+_NAME = ("source_doc", "document_name", "file_name", "filename", "source", "file_path", "title")
+_THINKING = re.compile(r"\s*<think>(.*)</think>\s*", re.DOTALL)
+
+
+def answer_of(result: object) -> Answer:
+    """From text, `(text, contexts)`, a ranked list, or a mapping or object that has either."""
+    match result:
+        case str():
+            return Answer(result)
+        case (str() as text, list() | tuple() as contexts):
+            return Answer(text, contexts_of(contexts))
+        case list() | tuple():
+            return Answer(contexts=contexts_of(result))
+    if hasattr(result, "get_response"):  # LlamaIndex's streaming response
+        result = result.get_response()
+    said, found = _first(result, _ANSWER), _first(result, _CONTEXTS)
+    if said is None and found is None:
+        raise AnswerError(
+            "Found neither an answer nor contexts in what was returned: {result}",
+            result=repr(result),
+        )
+    return Answer(
+        None if said is None else text_of(said), None if found is None else contexts_of(found)
+    )
+
+
+def text_of(value: object) -> str:
+    """Text, a number, or a chat message that holds text."""
+    text = value if isinstance(value, str | int | float) else _first(value, _TEXT)
+    if not isinstance(text, str | int | float):
+        raise AnswerError("The answer is not text: {value}", value=repr(value))
+    return str(text)
+
+
+def contexts_of(found: object) -> tuple[Context, ...]:
+    return tuple(map(_context, found if isinstance(found, list | tuple) else [found]))
+
+
+def without_thinking(answer: Answer) -> Answer:
+    """A reasoning model's thoughts are not its answer. They are kept beside it."""
+    thinking = _THINKING.match(answer.text or "")
+    if not thinking:
+        return answer
+    metadata = answer.metadata | {"thinking": thinking[1].strip()}
+    return replace(answer, text=thinking.string[thinking.end() :], metadata=metadata)
+
+
+def _context(item: object) -> Context:
+    match item:
+        case str() | int():
+            return Context(str(item))
+        case (document, float() | int()):  # with its score
+            return _context(document)
+    text = item.get_content() if hasattr(item, "get_content") else _first(item, _TEXT)
+    name = _first(item, _NAME) or _first(_first(item, ("metadata",)), _NAME)
+    if text is None and name is None:
+        raise AnswerError(
+            "Found neither text nor a document's name in the context {value}", value=repr(item)
+        )
+    return Context("" if text is None else text_of(text), None if name is None else str(name))
+
+
+def _first(holder: object, fields: tuple[str, ...]) -> Any:
+    for field in fields:
+        value = holder.get(field) if isinstance(holder, Mapping) else getattr(holder, field, None)
+        if value is not None and (isinstance(value, str) or not callable(value)):
+            return value
+    return None

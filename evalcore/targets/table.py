@@ -1,0 +1,50 @@
+"""Every kind of target that a description may name."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ValidationError
+
+from evalcore.domain.errors import InputError
+from evalcore.targets.baseline import Baseline
+from evalcore.targets.chat import Chat
+from evalcore.targets.dify import Dify
+from evalcore.targets.http import Http
+from evalcore.targets.ragflow import Ragflow
+from evalcore.targets.target import Target
+
+KINDS: dict[str, type[Target]] = {
+    "baseline": Baseline,
+    "http": Http,
+    "dify": Dify,
+    "ragflow": Ragflow,
+    "chat": Chat,
+}
+
+
+def described(description: Mapping[str, Any]) -> Target:
+    """A description is only data: it cannot name code to import or a variable to read."""
+    kind = KINDS.get(str(description.get("kind")).casefold())
+    if kind is None:
+        raise InputError("A target's “kind” is one of: {kinds}.", kinds=", ".join(KINDS))
+    return configured(kind, {name: value for name, value in description.items() if name != "kind"})
+
+
+def configured(kind: type[Target], settings: Mapping[str, Any]) -> Target:
+    try:
+        return kind.model_validate(settings)
+    except ValidationError as error:
+        # A misspelt name is also a missing one, and the misspelling is the better thing to say.
+        problem = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+        name = problem["loc"][0]
+        if problem["type"] == "extra_forbidden":
+            raise InputError(
+                "This target has no setting “{name}”. It has: {names}.",
+                name=name,
+                names=", ".join(n for n, field in kind.model_fields.items() if not field.exclude),
+            ) from None
+        if problem["type"] == "missing":
+            raise InputError("The target needs “{name}”.", name=name) from None
+        raise InputError(
+            "The target's “{name}” is not valid: {cause}.", name=name, cause=problem["msg"]
+        ) from None

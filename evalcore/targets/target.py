@@ -1,0 +1,103 @@
+"""What every target has in common: its settings, and asking one question within a time limit."""
+
+import json
+import threading
+import time
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future, wait
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from evalcore.domain import limits
+from evalcore.domain.answers import Answer, Context
+from evalcore.domain.errors import EvalcoreError, WorkError
+from evalcore.domain.messages import Message
+from evalcore.domain.questions import Golden
+
+Ask = Callable[[Golden], Answer]
+
+_ERROR_CHARACTERS = 500
+_SHORTEST_KEY = 6  # Placeholders such as "x" would be hidden all over an error's text.
+
+
+class AnswerError(EvalcoreError):
+    """The system failed on this question. A `WorkError` means that it would on all of them."""
+
+
+@dataclass(frozen=True, slots=True)
+class Supplies:
+    """What a target may need that is no part of its recorded configuration."""
+
+    key: str | None = None
+    documents: Callable[[], Mapping[str, str]] = dict
+
+
+class Target(BaseModel):
+    """A system's description. All of it is recorded with the run, so it never holds a key."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+
+    # Where a command looks for the key, unless the user names another variable.
+    key_variable: ClassVar[str | None] = None
+
+    timeout: float = Field(120, gt=0, le=3600)
+    concurrency: int = Field(4, ge=1, le=64)
+
+    def connect(self, supplies: Supplies) -> AbstractContextManager[Ask]:
+        raise NotImplementedError
+
+
+def attempt(ask: Ask, golden: Golden, timeout: float, key: str | None = None) -> Answer:
+    """The answer with its latency, or the reason why there is none."""
+    outcome: Future[Answer] = Future()
+
+    def work() -> None:
+        try:
+            outcome.set_result(_storable(ask(golden)))
+        except BaseException as error:  # A user's function may even call sys.exit().
+            outcome.set_exception(error)
+
+    started = time.perf_counter()
+    # A call that hangs cannot be stopped, only left behind, and must not keep the process alive.
+    threading.Thread(target=work, daemon=True).start()
+    if not wait([outcome], timeout).done:
+        cause: str = Message("Timed out after {seconds:g} s.", seconds=timeout)
+    elif (error := outcome.exception()) is None:
+        return replace(outcome.result(), latency_ms=_since(started))
+    elif isinstance(error, WorkError):
+        raise error
+    else:
+        cause = (
+            str(error) if isinstance(error, EvalcoreError) else f"{type(error).__name__}: {error}"
+        )
+    if key and len(key) >= _SHORTEST_KEY:
+        cause = cause.replace(key, "***")
+    return Answer(error=_clean(cause[:_ERROR_CHARACTERS]), latency_ms=_since(started))
+
+
+def _since(started: float) -> float:
+    return round(1000 * (time.perf_counter() - started), 1)
+
+
+def _storable(answer: Answer) -> Answer:
+    contexts = answer.contexts and tuple(
+        Context(_clean(c.text), c.source_doc and _clean(c.source_doc)) for c in answer.contexts
+    )
+    return replace(
+        answer,
+        text=answer.text and _clean(answer.text),
+        contexts=contexts,
+        metadata=json.loads(_clean(json.dumps(answer.metadata, ensure_ascii=False))),
+    )
+
+
+def _clean(text: str) -> str:
+    if len(text) > limits.FIELD_CHARACTERS:
+        raise AnswerError(
+            "The reply has a text of more than {limit:,} characters.", limit=limits.FIELD_CHARACTERS
+        )
+    # A reply cut in the middle of an emoji has half a surrogate pair, which cannot be stored.
+    return text.encode("utf-8", "replace").decode("utf-8")
