@@ -1,0 +1,194 @@
+"""The LLM judge: one call an item, two for a pair, and more only for contexts that do not fit."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from evalcore.domain.answers import Context
+from evalcore.domain.digests import digest
+from evalcore.domain.messages import Message
+from evalcore.domain.ratings import Call, Case, Claim, Verdict
+from evalcore.domain.rubrics import Rubric
+from evalcore.domain.text import Language
+from evalcore.judges import prompts, replies
+from evalcore.judges.prompts import PHRASES, Example
+from evalcore.judges.quotes import checked_claims
+from evalcore.models.llm import LLM
+from evalcore.models.llm_errors import CallError, TooLongError
+from evalcore.models.prompting import estimate_tokens
+
+# Raise this when a change to the code can change a verdict, as it makes every judge a new version.
+_RULES = 1
+_SWAPPED = {"first": "second", "second": "first", "tie": "tie"}
+_SHORTEST_PART = 1000
+_OVERLAP = 150
+_REPLY_TOKENS = 80
+_UNREADABLE = Message("The reply gave no clear label.")
+_PARTS_DIFFER = Message("The contexts were read in parts, and the parts got different labels.")
+
+
+@dataclass(frozen=True, slots=True)
+class LLMJudge:
+    """What to ask a model about a rubric. With no `language`, feedback is in the case's own."""
+
+    rubric: Rubric
+    prompt: str | None = None
+    language: Language | None = None
+    examples: tuple[Example, ...] = ()
+
+    def identity(self) -> dict[str, Any]:
+        """All that affects its verdicts, the model aside."""
+        return {
+            "rubric": asdict(self.rubric),
+            "prompt": self.prompt,
+            "language": self.language,
+            "examples": [
+                digest(prompts.material(self.rubric, each.case, "en"), each.label, each.note)
+                for each in self.examples
+            ],
+            "phrases": digest(PHRASES, _RULES),
+        }
+
+    def expected_use(self, case: Case) -> tuple[int, int, int]:
+        """The calls, and roughly the tokens in and out, if the case fits and no call fails."""
+        calls = 2 if self.rubric.scale == "pair" else 1
+        tokens_in = sum(map(estimate_tokens, self._messages(case, self._language(case))))
+        # Each claim repeats the answer's words and quotes as many again.
+        claims = 3 * estimate_tokens(case.answer.text or "") * (self.rubric.name == "faithfulness")
+        return calls, calls * tokens_in, calls * (_REPLY_TOKENS + claims)
+
+    def judge(self, llm: LLM, case: Case) -> Verdict:
+        """A call that fails makes an unscored verdict. Only `WorkError` is raised."""
+        calls: list[Call] = []
+        language = self._language(case)
+
+        def ask(shown: Case) -> Verdict:
+            system, prompt = self._messages(shown, language)
+            # Servers refuse JSON mode for a prompt that does not ask for JSON.
+            wants_json = not self.prompt or "{reply_format}" in self.prompt
+            try:
+                calls.append(llm.chat(prompt, system=system, json=wants_json))
+            except CallError as error:
+                calls.extend([error.call] if error.call else [])
+                raise
+            return self._read(calls[-1].reply, case)
+
+        try:
+            if self.rubric.scale == "pair":
+                verdict = _in_both_orders(ask, case, PHRASES[language])
+            else:
+                verdict = self._whole_or_in_parts(ask, case, PHRASES[language])
+        except CallError as error:
+            verdict = Verdict(None, outcome="failed", reason=error.message)
+        return replace(verdict, calls=tuple(calls))
+
+    def _language(self, case: Case) -> Language:
+        return self.language or prompts.language_for(self.rubric, case)
+
+    def _messages(self, case: Case, language: Language) -> tuple[str, str]:
+        prompt = prompts.render(self.prompt, self.rubric, case, self.examples, language)
+        return PHRASES[language]["system"], prompt
+
+    def _read(self, reply: str, case: Case) -> Verdict:
+        reading = replies.read(reply, self.rubric)
+        if reading is None:
+            return Verdict(None, outcome="unreadable", reason=_UNREADABLE)
+        label = reading.label
+        claims: tuple[Claim, ...] = ()
+        if self.rubric.name == "faithfulness":
+            listed = checked_claims(reading.claims, case.answer.contexts or ())
+            claims = tuple(filter(None, listed))
+            if not all(claim.supported for claim in claims):
+                label = "fail"
+            elif label is None and all(listed):
+                label = "pass"
+        if label is None:
+            return Verdict(None, reading.feedback, "unreadable", _UNREADABLE)
+        return Verdict(label, reading.feedback, score=reading.score, claims=claims)
+
+    def _whole_or_in_parts(
+        self, ask: Callable[[Case], Verdict], case: Case, phrases: dict[str, str]
+    ) -> Verdict:
+        try:
+            return ask(case)
+        except TooLongError:
+            if "contexts" not in self.rubric.sees or not _halves(case.answer.contexts or ()):
+                raise
+        parts = _Parts(ask, case)
+        verdict = (
+            parts.claim_by_claim() if self.rubric.name == "faithfulness" else self._best(parts)
+        )
+        return replace(verdict, feedback=f"{verdict.feedback}\n{phrases['in_parts']}".strip())
+
+    def _best(self, parts: "_Parts") -> Verdict:
+        """One relevant part makes the contexts relevant. Of a user's rubric we cannot say that."""
+        verdicts = list(parts.verdicts())
+        if unscored := [verdict for verdict in verdicts if verdict.label is None]:
+            return unscored[0]
+        if self.rubric.name in ("relevancy", "context_relevancy"):
+            return max(verdicts, key=lambda each: (each.label == "pass", each.score or 0))
+        if len({verdict.label for verdict in verdicts}) > 1:
+            return Verdict(None, outcome="inconsistent", reason=_PARTS_DIFFER)
+        return verdicts[0]
+
+
+class _Parts:
+    """A case whose contexts are halved until they fit, so that all of their text is read."""
+
+    def __init__(self, ask: Callable[[Case], Verdict], case: Case) -> None:
+        self._ask = ask
+        self._case = case
+        self._answer = case.answer
+
+    def verdicts(self) -> Iterator[Verdict]:
+        waiting = _halves(self._answer.contexts or ())
+        while waiting:
+            part = waiting.pop(0)
+            try:
+                yield self._ask(replace(self._case, answer=replace(self._answer, contexts=part)))
+            except TooLongError:
+                if not (halves := _halves(part)):
+                    raise
+                waiting[:0] = halves
+
+    def claim_by_claim(self) -> Verdict:
+        """Support may lie in any part, so each is asked about the claims that still lack it."""
+        supported: list[Claim] = []
+        lacking: list[Claim] = []
+        for verdict in self.verdicts():
+            if verdict.label is None:
+                return verdict
+            if verdict.label == "pass":
+                found = verdict.claims or [replace(claim, supported=True) for claim in lacking]
+                return replace(verdict, claims=(*supported, *found))
+            if still := [claim for claim in verdict.claims if not claim.supported]:
+                supported += (claim for claim in verdict.claims if claim.supported)
+                lacking = still
+                self._answer = replace(self._answer, text="\n".join(c.text for c in lacking))
+        return replace(verdict, claims=(*supported, *lacking))
+
+
+def _halves(contexts: tuple[Context, ...]) -> list[tuple[Context, ...]]:
+    """Empty when the contexts are so short that something else must be what does not fit."""
+    if sum(len(context.text) for context in contexts) < _SHORTEST_PART:
+        return []
+    if len(contexts) > 1:
+        return [contexts[: len(contexts) // 2], contexts[len(contexts) // 2 :]]
+    text, middle = contexts[0].text, len(contexts[0].text) // 2
+    pieces = text[: middle + _OVERLAP], text[middle - _OVERLAP :]
+    return [(replace(contexts[0], text=piece),) for piece in pieces]
+
+
+def _in_both_orders(ask: Callable[[Case], Verdict], case: Case, phrases: dict[str, str]) -> Verdict:
+    given = ask(case)
+    if given.label is None:
+        return given
+    swapped = ask(
+        Case(case.golden, replace(case.answer, text=case.second_answer), case.answer.text or "")
+    )
+    if swapped.label is None:
+        return swapped
+    feedback = f"{phrases['as_given'] % given.feedback}\n{phrases['swapped'] % swapped.feedback}"
+    if _SWAPPED[swapped.label] == given.label:
+        return Verdict(given.label, feedback)
+    return Verdict(None, feedback, "inconsistent", Message("inconsistent"))

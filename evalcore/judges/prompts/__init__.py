@@ -1,0 +1,148 @@
+"""What an LLM judge is sent. Its fixed phrases are in one TOML file a language."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from evalcore.domain.answers import Context
+from evalcore.domain.errors import InputError
+from evalcore.domain.ratings import Case
+from evalcore.domain.rubrics import Part, Rubric
+from evalcore.domain.text import Language, language_of
+from evalcore.models.prompting import fence
+
+_LANGUAGES: tuple[Language, ...] = ("en", "zh")
+PHRASES: dict[Language, dict[str, str]] = {
+    language: tomllib.loads(Path(__file__).with_name(f"{language}.toml").read_text("utf-8"))
+    for language in _LANGUAGES
+}
+
+# One or two braces around a bare name, so that JSON in a prompt needs no escaping.
+_PLACEHOLDER = re.compile(r"\{\{\s*([A-Za-z_]\w*)\s*\}\}|\{([A-Za-z_]\w*)\}")
+_OURS = ("rubric", "examples", "reply_format")
+# Other tools' names for the parts, so that their prompts can be pasted in as they are.
+_NAMES: dict[Part, str] = {
+    "question": "question query query_str input user_input",
+    "answer": "answer result response output prediction generated_answer actual_output "
+    "first_answer answer_a answer_1",
+    "second_answer": "second_answer answer_b answer_2",
+    "golden_answer": "golden_answer reference reference_answer ground_truth expected_output",
+    "contexts": "contexts context context_str retrieved_contexts retrieval_context",
+}
+_PARTS = {name: part for part, names in _NAMES.items() for name in names.split()}
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A case with the label that people gave it, and their reason."""
+
+    case: Case
+    label: str
+    note: str
+
+
+def default_prompt(rubric: Rubric, language: Language) -> str:
+    phrases = PHRASES[language]
+    parts = "\n".join(f"{{{part}}}" for part in rubric.sees)
+    return (
+        f"{phrases['opening']}\n\n{{rubric}}\n\n{{examples}}\n\n"
+        f"{phrases['material']}\n{parts}\n\n{{reply_format}}"
+    )
+
+
+def check(prompt: str, rubric: Rubric) -> None:
+    """Refuse a prompt with a placeholder that this rubric cannot fill."""
+    allowed = (*_OURS, *rubric.sees)
+    for name, meant in _placeholders(prompt).items():
+        if meant not in allowed:
+            raise InputError(
+                "This rubric has nothing to put in {name}. A prompt can use: {known}",
+                name=f"{{{name}}}",
+                known=" ".join(f"{{{each}}}" for each in allowed),
+            )
+
+
+def render(
+    prompt: str | None, rubric: Rubric, case: Case, examples: Sequence[Example], language: Language
+) -> str:
+    """Parts and examples that the prompt does not place follow it: none is left out."""
+    template = prompt or default_prompt(rubric, language)
+    phrases = PHRASES[language]
+    reply = phrases["reply_with_claims" if rubric.name == "faithfulness" else "reply"]
+    shown = [_example(example, rubric, language) for example in examples]
+    values: dict[str, str] = {
+        "examples": "\n".join([phrases["examples"], *shown]) if shown else "",
+        **{part: _part(part, rubric, case, language) for part in rubric.sees},
+    }
+    meant = _placeholders(template)
+    unplaced = [text for name, text in values.items() if text and name not in meant.values()]
+    values |= {
+        "rubric": wording(rubric, language),
+        "reply_format": reply % " | ".join(rubric.labels),
+    }
+    if not shown:
+        template = template.replace("{examples}\n\n", "")
+    # One pass, so that braces in users' text are never taken for placeholders.
+    filled = _PLACEHOLDER.sub(lambda found: values[meant[found[1] or found[2]]], template)
+    return "\n\n".join([filled, *unplaced])
+
+
+def wording(rubric: Rubric, language: Language) -> str:
+    """The rubric exactly as reviewers read it."""
+    words = rubric.words(language)
+    labels = (f"- {label}: {words.labels.get(label, '')}".rstrip(": ") for label in rubric.labels)
+    return "\n".join([words.title, words.guideline, *labels])
+
+
+def material(rubric: Rubric, case: Case, language: Language) -> str:
+    """All that the rubric sees of the case, each part in its fence."""
+    return "\n".join(_part(part, rubric, case, language) for part in rubric.sees)
+
+
+def language_for(rubric: Rubric, case: Case) -> Language:
+    """The case's own, by what the rubric sees, so that equal items get equal prompts."""
+    if "question" in rubric.sees:
+        return language_of(case.golden.question)
+    return language_of(case.answer.text or "") if "answer" in rubric.sees else "en"
+
+
+def _placeholders(prompt: str) -> dict[str, str]:
+    names = [double or single for double, single in _PLACEHOLDER.findall(prompt)]
+    meant: dict[str, str] = {name: _PARTS.get(name, name) for name in names}
+    if "result" in meant and "answer" in meant:
+        meant["answer"] = "golden_answer"  # As in LangChain's grading prompt.
+    return meant
+
+
+def _example(example: Example, rubric: Rubric, language: Language) -> str:
+    note = [fence("reviewer_note", example.note)] if example.note else []
+    lines = [material(rubric, example.case, language), *note, fence("label", example.label)]
+    return "\n".join(["<example>", *lines, "</example>"])
+
+
+def _part(part: Part, rubric: Rubric, case: Case, language: Language) -> str:
+    phrases = PHRASES[language]
+    match part:
+        case "question":
+            return fence(part, case.golden.question)
+        case "answer":
+            return fence("first_answer" if rubric.scale == "pair" else part, case.answer.text or "")
+        case "second_answer":
+            return fence(part, case.second_answer or "")
+        case "golden_answer":
+            note = [] if case.golden.answerable else [phrases["unanswerable"]]
+            answers = [*note, *case.golden.golden_answers] or [phrases["none_given"]]
+            return "\n".join(fence(part, answer) for answer in answers)
+        case "contexts":
+            fenced = [
+                fence(f"context_{number}", _with_source(context))
+                for number, context in enumerate(case.answer.contexts or (), start=1)
+            ]
+            return "\n".join(fenced) or fence(part, phrases["none_given"])
+
+
+def _with_source(context: Context) -> str:
+    # An answer that says "according to the handbook" makes a claim about the source too.
+    return f"[{context.source_doc}]\n{context.text}" if context.source_doc else context.text
