@@ -1,0 +1,91 @@
+"""CSV and TSV, with whatever separator they were saved."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, TextIO
+
+from evalcore.domain import limits
+from evalcore.domain.messages import Message
+from evalcore.formats import guards
+from evalcore.formats.grids import HEAD_ROWS, Cells, find_header
+
+_SEPARATORS = ",;\t|，；"
+# What a spreadsheet would run, or such a text behind apostrophes of its own.
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
+
+csv.field_size_limit(max(csv.field_size_limit(), limits.FIELD_CHARACTERS + 1))
+
+
+def read_grid(text: TextIO, marks: Collection[str], *, tabs: bool) -> Iterator[Cells]:
+    """The rows of cells. `tabs` settles the separator where the header has only one column."""
+    sample = text.read(100_000)
+    separator, header = _sniff(sample, marks, "\t" + _SEPARATORS if tabs else _SEPARATORS)
+    # Spaces around cells are layout where the header has them too, and the user's text otherwise.
+    spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:] if cell)
+    padded = bool(header) and header[-1].endswith(" ")
+
+    def rows(quoted: bool) -> Iterator[Cells]:
+        text.seek(0)
+        return csv.reader(
+            (re.sub(r" (?=[\r\n]*\Z)", "", line) for line in text) if padded else text,
+            delimiter=separator,
+            quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+            skipinitialspace=spaced,
+            strict=True,
+        )
+
+    # Scripts often write TSV by joining on tabs, and then a quotation mark is only text.
+    quoted = separator != "\t" or _parses(rows(quoted=True))
+    count = 0
+    try:
+        for cells in rows(quoted):
+            count += 1
+            yield [c[1:] if c[:1] == "'" and _FORMULA.match(c) else c for c in cells]
+    except csv.Error as error:
+        if "field limit" in str(error):
+            raise guards.at_row(count + 1, guards.too_long().message) from error
+        cause = Message(
+            "A quotation mark is not closed, or text follows it. Put the whole cell in double "
+            "quotes, and write each quotation mark inside it twice."
+        )
+        raise guards.at_row(count + 1, cause) from error
+
+
+def write_grid(grid: Iterable[Sequence[Any]]) -> bytes:
+    """CSV for Excel: a byte-order mark keeps Chinese intact, and an apostrophe stops a formula."""
+    content = io.BytesIO()
+    with io.TextIOWrapper(content, encoding="utf-8-sig", newline="") as text:
+        # Where Excel splits on semicolons, an unquoted `a;=b` would still hold a formula.
+        writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+        for cells in grid:
+            writer.writerow(
+                ["'" + c if isinstance(c, str) and _FORMULA.match(c) else c for c in cells]
+            )
+        text.flush()
+        return content.getvalue()
+
+
+def _sniff(sample: str, marks: Collection[str], separators: str) -> tuple[str, Cells]:
+    """The separator under which the header is known and widest, and that header."""
+    best: tuple[tuple[bool, int], str, Cells] = ((False, 0), separators[0], [])
+    for separator in separators:
+        reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator)
+        head = list(islice(reader, HEAD_ROWS))
+        index, marked, width = find_header(head, marks)
+        # With no known header, a separator counts only if the rows below are as wide.
+        even = sum(len(cells) == len(head[index]) for cells in head) * 2 > sum(map(any, head))
+        if (marked or even) and (marked, width) > best[0]:
+            best = ((marked, width), separator, head[index])
+    return best[1:]
+
+
+def _parses(rows: Iterator[Cells]) -> bool:
+    try:
+        for _ in islice(rows, limits.ROWS + HEAD_ROWS):
+            pass
+    except csv.Error:
+        return False
+    return True

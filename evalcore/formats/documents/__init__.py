@@ -1,0 +1,47 @@
+"""The text of a document, or the reason why it has none."""
+
+from importlib import import_module
+from pathlib import PurePath
+
+from evalcore.domain.errors import InputError
+from evalcore.domain.files import Extracted, File
+from evalcore.formats import guards
+
+# Each kind's module is imported when it is first needed, as their libraries are slow to load.
+_READERS = {
+    ".txt": "plain",
+    ".md": "plain",
+    ".markdown": "plain",
+    ".docx": "word",
+    ".pdf": "pdf",
+    ".html": "web_page",
+    ".htm": "web_page",
+    ".xlsx": "spreadsheet",
+    ".xls": "spreadsheet",
+    ".csv": "spreadsheet",
+    ".tsv": "spreadsheet",
+}
+SUFFIXES = tuple(_READERS)
+
+
+def extract(file: File) -> Extracted:
+    """Raises `InputError` with the cause alone; the caller knows the file's name."""
+    suffix = PurePath(file.name).suffix.lower()
+    if suffix in (".doc", ".wps") or (suffix == ".docx" and _is_old_word(file)):
+        raise InputError("This is an old Word format. Save it as .docx, and use that.")
+    if suffix not in _READERS:
+        raise InputError(
+            "This kind of file cannot be read as a document. Use one of: {kinds}.",
+            kinds=", ".join(SUFFIXES),
+        )
+    guards.check_file(file)
+    extracted: Extracted = import_module(f"{__name__}.{_READERS[suffix]}").read(file)
+    guards.check_document(len(extracted.text))
+    if not extracted.text.strip():
+        raise InputError("The file has no text. If it holds pictures of text, run OCR on it first.")
+    return extracted
+
+
+def _is_old_word(file: File) -> bool:
+    marker = "WordDocument".encode("utf-16-le")
+    return file.content.startswith(guards.OLD_OFFICE) and marker in file.content

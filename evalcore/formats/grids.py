@@ -1,0 +1,170 @@
+"""Rows of cells as people lay them out, and the table that they mean."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any
+
+from evalcore.domain import limits
+from evalcore.domain.errors import InputError
+from evalcore.domain.messages import Message
+from evalcore.formats import guards
+
+Row = dict[str, Any]
+Cells = Sequence[str]
+
+HEAD_ROWS = 50
+# Excel holds 32,767 UTF-16 units in a cell, and a character may take two.
+_PIECE = 16_000
+_CONTINUED = re.compile(r"(.+) \(continued \d+\)")
+_FOOTER = re.compile(r"(```|(grand )?totals?|合计|总计)[\d\s.,:：%-]*", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """Each row maps headers to values, and `lines` has the number that a message calls it by.
+
+    A `flat` table came from a spreadsheet: its values are all text, and empty cells are left out.
+    """
+
+    headers: tuple[str, ...]
+    rows: list[Row]
+    lines: list[int]
+    flat: bool
+
+
+def fold(name: str) -> str:
+    """A header or keyword without its case, width, spaces and punctuation."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name[:200]).casefold()))
+
+
+def bare(header: str) -> str:
+    """A folded header without a remark in brackets, as in 问题（必填）."""
+    return fold(re.sub(r"(?<=.)[(（\[【].*[)）\]】]\W*$", "", header[:200]))
+
+
+def find_header(head: Sequence[Cells], marks: Collection[str]) -> tuple[int, bool, int]:
+    """The header's index, whether it has one of the folded `marks`, and its width.
+
+    Titles and notes above a header are narrower than it is.
+    """
+    widths = [sum(1 for cell in cells if cell.strip()) for cells in head]
+    marked = [
+        index
+        for index, cells in enumerate(head)
+        if any(bare(cell) in marks for cell in cells[: guards.COLUMNS])
+    ]
+    if marked:
+        index = max(marked, key=widths.__getitem__)
+        return index, True, widths[index]
+    filled = sorted(filter(None, widths))
+    if not filled:
+        return 0, False, 0
+    usual = filled[len(filled) // 2]
+    # A header may leave one column unnamed, as pandas does with its index.
+    enough = usual - 1 if usual > 3 else usual
+    index = next(index for index, width in enumerate(widths) if width >= enough)
+    return index, False, widths[index]
+
+
+def to_table(grid: Iterable[Cells], marks: Collection[str]) -> Table:
+    grid = iter(grid)
+    head = list(islice(grid, HEAD_ROWS))
+    start, _, width = find_header(head, marks)
+    if not width:
+        raise InputError("The file is empty.")
+    header = list(head[start])
+    guards.check_shape(columns=len(header))
+    names = _names(header)
+    needed = max(index for index, cell in enumerate(header, 1) if cell.strip())
+    rows: list[Row] = []
+    lines: list[int] = []
+    ragged: InputError | None = None
+    for line, cells in enumerate(chain(head[start + 1 :], grid), start + 2):
+        if not any(map(str.strip, cells)) or cells == header:
+            continue
+        if ragged:
+            raise ragged
+        if len(cells) < needed or any(map(str.strip, cells[len(names) :])):
+            ragged = guards.at_row(line, _ragged(len(cells), needed))
+        if max(map(len, cells)) > limits.FIELD_CHARACTERS:
+            raise guards.at_row(line, guards.too_long().message)
+        rows.append({name: cell for name, cell in zip(names, cells, strict=False) if cell})
+        lines.append(line)
+        guards.check_shape(rows=len(rows))
+    if rows and _FOOTER.fullmatch(" ".join(rows[-1].values()).strip()):
+        del rows[-1], lines[-1]
+    elif ragged:
+        raise ragged
+    used = (
+        name
+        for name, cell in zip(names, header, strict=True)
+        if cell.strip() or any(row.get(name, "").strip() for row in rows)
+    )
+    return Table(_join_continued(tuple(used), rows), rows, lines, flat=True)
+
+
+def to_grid(headers: Sequence[str], rows: Sequence[Row]) -> Iterable[list[Any]]:
+    """The header and the rows as cells. Text too long for Excel goes on in further columns."""
+    pieces = dict.fromkeys(headers, 1)
+    for row in rows:
+        for name, value in row.items():
+            if isinstance(value, str) and len(value) > _PIECE:
+                pieces[name] = max(pieces[name], len(_split(value)))
+    more = {name: count - 1 for name, count in pieces.items() if count > 1}
+    yield [*headers, *(f"{name} (continued {n + 1})" for name in more for n in range(more[name]))]
+    for row in rows:
+        parts = {name: _split(row.get(name, "")) for name in more}
+        yield [
+            *(parts[name][0] if name in more else row.get(name, "") for name in headers),
+            *(
+                cell
+                for name in more
+                for cell in (parts[name] + [""] * more[name])[1 : pieces[name]]
+            ),
+        ]
+
+
+def _split(text: str) -> list[str]:
+    if len(text.encode("utf-16-le")) <= 4 * _PIECE:
+        return [text]
+    return [text[start : start + _PIECE] for start in range(0, len(text), _PIECE)]
+
+
+def _join_continued(headers: tuple[str, ...], rows: list[Row]) -> tuple[str, ...]:
+    kept = []
+    for header in headers:
+        match = _CONTINUED.fullmatch(header)
+        if not match or match[1] not in headers:
+            kept.append(header)
+            continue
+        for row in rows:
+            if header in row:
+                row[match[1]] = row.get(match[1], "") + row.pop(header)
+    return tuple(kept)
+
+
+def _names(header: Cells) -> list[str]:
+    names = [cell.strip() or f"column {number}" for number, cell in enumerate(header, 1)]
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError("Two columns are both headed “{name}”. Rename one.", name=name[:80])
+    return names
+
+
+def _ragged(cells: int, headers: int) -> Message:
+    if cells < headers:
+        return Message(
+            "It has {cells} cells under {headers} headers, so its values may be in the wrong "
+            "columns. Add the missing separators, or correct the header.",
+            cells=cells,
+            headers=headers,
+        )
+    return Message(
+        "It has {cells} cells under {headers} headers. Put text that holds a separator in double "
+        "quotes, or add the missing header.",
+        cells=cells,
+        headers=headers,
+    )

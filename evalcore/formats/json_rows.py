@@ -1,0 +1,151 @@
+"""JSON and JSONL: one object a line, an array of them, or an object that wraps the array."""
+
+import io
+import json
+import math
+import re
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any, TextIO
+
+from evalcore.domain import limits
+from evalcore.domain.errors import InputError
+from evalcore.domain.messages import Message
+from evalcore.formats import guards
+from evalcore.formats.grids import Row, Table, bare
+
+# Comment lines and code fences come along when JSON is copied from a chat or a README.
+_GAP = re.compile(r"(?:[\s,\ufeff]+|//[^\r\n]*|```[^\r\n]*)*+")
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+
+
+def _finite(written: str) -> float | None:
+    """pandas writes NaN for a missing value."""
+    number = float(written)
+    return number if math.isfinite(number) else None
+
+
+_DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite, strict=False)
+dump = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def parse(text: str) -> Any:
+    """One JSON value within the limits. Text that is not JSON raises `ValueError`."""
+    try:
+        value = _DECODER.decode(text)
+    except RecursionError:
+        raise guards.too_deep() from None
+    # Looking at the text is much quicker than walking the value, and clears nearly every row.
+    if (
+        len(text) > limits.FIELD_CHARACTERS
+        or text.count("{") + text.count("[") > limits.NESTING
+        or _SURROGATE.search(text)
+    ):
+        guards.check_value(value)
+    return value
+
+
+def read_rows(text: TextIO, marks: Collection[str]) -> Table:
+    rows: list[Row] = []
+    lines: list[int] = []
+    for line, row in _lines(text) if _is_jsonl(text) else _document(text.read(), marks):
+        if not isinstance(row, dict):
+            cause = Message('It should be an object, such as {{"question": "…"}}.')
+            raise guards.at_row(line, cause)
+        if row:
+            rows.append(row)
+            lines.append(line)
+            guards.check_shape(rows=len(rows))
+    return Table(headers_of(rows), rows, lines, flat=False)
+
+
+def headers_of(rows: Iterable[Row]) -> tuple[str, ...]:
+    headers: Row = {}
+    for row in rows:
+        headers.update(row)
+        guards.check_shape(columns=len(headers))
+    return tuple(headers)
+
+
+def write_lines(rows: Iterable[Row], *, ascii_only: bool = False) -> bytes:
+    """`ascii_only` is for tools that open a file in the system's encoding, as on Windows."""
+    content = io.BytesIO()
+    for row in rows:
+        content.write(f"{json.dumps(row) if ascii_only else _one_line(dump(row))}\n".encode())
+    return content.getvalue()
+
+
+def write_document(value: Any) -> bytes:
+    """Indented JSON for another tool, in ASCII for the same reason."""
+    return json.dumps(value, indent=2).encode() + b"\n"
+
+
+def _one_line(text: str) -> str:
+    """JSON allows these line separators in a string, but many readers of JSONL split on them."""
+    return text.replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
+
+
+def _is_jsonl(text: TextIO) -> bool:
+    first = next((line for line in text if not _GAP.fullmatch(line)), "").strip()
+    more = any(not _GAP.fullmatch(line) for line in text)
+    text.seek(0)
+    return more and first.startswith("{") and first.rstrip(",").endswith("}")
+
+
+def _lines(text: TextIO) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(text, 1):
+        if line.startswith("{") or not _GAP.fullmatch(line):
+            try:
+                yield number, parse(line.strip(" \t\r\n,\ufeff"))
+            except ValueError as error:
+                raise guards.at_row(number, _not_json(error)) from error
+            except InputError as error:
+                raise guards.at_row(number, error.message) from error
+
+
+def _document(text: str, marks: Collection[str]) -> Iterator[tuple[int, Any]]:
+    values = []
+    position = 0
+    while (gap := _GAP.match(text, position)) and gap.end() < len(text):
+        try:
+            value, position = _DECODER.raw_decode(text, gap.end())
+        except RecursionError:
+            raise guards.too_deep() from None
+        except ValueError as error:
+            raise guards.at_row(getattr(error, "lineno", 1), _not_json(error)) from error
+        values.append(value)
+        guards.check_shape(rows=len(values))
+    rows = _unwrap(values[0], marks) if len(values) == 1 else values
+    guards.check_shape(rows=len(rows))
+    for number, row in enumerate(rows, 1):
+        try:
+            guards.check_value(row)
+        except InputError as error:
+            raise guards.at_row(number, error.message) from error
+        yield number, row
+
+
+def _unwrap(value: Any, marks: Collection[str]) -> list[Any]:
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else [value]
+    lists = {name: part for name, part in value.items() if isinstance(part, list) and part}
+    marked = [name for name in value if bare(name) in marks]
+    if not marked:
+        wrapped = [part for part in lists.values() if isinstance(part[0], dict)]
+        if len(wrapped) == 1:
+            return wrapped[0]
+        return next((lists[name] for name in ("examples", "tests") if name in lists), [value])
+    # A list a column, as `datasets.Dataset.to_dict` gives.
+    if len(lists) == len(value) and isinstance(value[marked[0]][0], str):
+        if len(set(map(len, lists.values()))) > 1:
+            raise InputError("The file's columns are lists of different lengths.")
+        guards.check_shape(rows=len(value[marked[0]]))
+        return [dict(zip(lists, cells, strict=True)) for cells in zip(*lists.values(), strict=True)]
+    return [value]
+
+
+def _not_json(error: ValueError) -> Message:
+    return Message(
+        "It is not valid JSON at character {column} ({detail}).",
+        column=getattr(error, "colno", 1),
+        detail=getattr(error, "msg", "number too long"),
+    )

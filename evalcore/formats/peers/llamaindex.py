@@ -1,0 +1,103 @@
+"""LlamaIndex: a `LabelledRagDataset` of questions, and a list of `EvaluationResult`."""
+
+from collections.abc import Iterator, Mapping
+
+from evalcore.domain.messages import Message
+from evalcore.formats import json_rows
+from evalcore.formats.grids import Row
+from evalcore.formats.peers.peer import (
+    Peer,
+    Writer,
+    contexts,
+    first,
+    one_verdict,
+    one_verdict_remarks,
+    quotes,
+)
+from evalcore.formats.values import flag, text
+
+_ORIGINS = {"ai": "generated", "human": "expert"}
+
+
+def _unpack(row: Row) -> Row:
+    row = dict(row)
+    if isinstance(author := row.get("query_by"), dict):
+        row["origin"] = _ORIGINS.get(text(author.get("type")))
+    if row.keys() & {"passing", "feedback", "score", "invalid_result"}:
+        passing, invalid = flag(row.pop("passing", None)), flag(row.pop("invalid_result", None))
+        verdict = {
+            "judge": "llamaindex",
+            "label": None if invalid or passing is None else "pass" if passing else "fail",
+            "feedback": row.pop("feedback", None),
+            "reason": row.pop("invalid_reason", None),
+        }
+        # A result does not name its evaluator, so the scale of its score is unknown.
+        if invalid or passing is not None or verdict["feedback"]:
+            row["verdicts"] = [verdict]
+    return row
+
+
+def _write_questions(rows: list[Row], documents: Mapping[str, str]) -> bytes:
+    examples = [
+        {
+            "query": row["question"],
+            "query_by": _author(row),
+            "reference_contexts": quotes(row),
+            "reference_answer": first(row, "golden_answer") or "",
+            "reference_answer_by": _author(row),
+        }
+        for row in rows
+    ]
+    return json_rows.write_document({"examples": examples})
+
+
+def _author(row: Row) -> Row | None:
+    if "origin" not in row:
+        return None
+    return {"model_name": "", "type": "ai" if row["origin"] == "generated" else "human"}
+
+
+def _question_remarks(rows: list[Row]) -> Iterator[Message]:
+    if any(row.get("origin") in ("user", "failure") for row in rows):
+        yield Message("A question's origin is kept only as “human” or “ai”.")
+
+
+def _write_answers(rows: list[Row], documents: Mapping[str, str]) -> bytes:
+    return json_rows.write_document([_result(row) for row in rows])
+
+
+def _result(row: Row) -> Row:
+    verdict = one_verdict(row)
+    label = verdict.get("label")
+    return {
+        "query": row["question"],
+        "contexts": contexts(row),
+        "response": row["answer"],
+        "passing": None if label is None else label == "pass",
+        "feedback": verdict.get("feedback"),
+        "score": None if label is None else float(label == "pass"),
+        "invalid_result": bool(verdict) and label is None,
+        "invalid_reason": verdict.get("reason"),
+    }
+
+
+PEER = Peer(
+    "LlamaIndex",
+    signs=({"query", "reference_contexts"}, {"query", "query_by"}, {"query", "passing"}),
+    unpack=_unpack,
+    questions=Writer(
+        ".json",
+        _write_questions,
+        keeps=("origin",),
+        first=("golden_answer",),
+        passages=("evidence",),
+        remarks=_question_remarks,
+    ),
+    answers=Writer(
+        ".json",
+        _write_answers,
+        keeps=("answer", "verdicts"),
+        passages=("contexts",),
+        remarks=one_verdict_remarks,
+    ),
+)

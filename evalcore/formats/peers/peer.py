@@ -1,0 +1,84 @@
+"""What there is to say about another tool's format."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from evalcore.domain.messages import Message
+from evalcore.formats.grids import Row
+from evalcore.formats.values import many
+
+
+@dataclass(frozen=True, slots=True)
+class Writer:
+    """`write` takes our rows, and documents' texts by name.
+
+    The format `keeps` some fields whole, holds only the `first` value of others, and holds only
+    the text of its `passages`, without their documents.
+    """
+
+    suffix: str
+    write: Callable[[list[Row], Mapping[str, str]], bytes]
+    keeps: Collection[str]
+    first: Collection[str] = ()
+    passages: Collection[str] = ()
+    remarks: Callable[[list[Row]], Iterator[Message]] = lambda rows: iter(())
+
+    def left_out(self, rows: list[Row]) -> Iterator[Message]:
+        used = {name: None for row in rows for name, value in row.items() if _says(name, value)}
+        held = {"question", *self.keeps, *self.first, *self.passages}
+        if lost := [name for name in used if name not in held]:
+            yield Message("This format has no place for: {fields}.", fields=", ".join(lost))
+        for name in self.first:
+            if count := sum(len(many(row.get(name))) > 1 for row in rows):
+                yield Message(
+                    "Only the first value of {field} is kept (rows with more: {count}).",
+                    field=name,
+                    count=count,
+                )
+        for name in self.passages:
+            if any("source_doc" in passage for row in rows for passage in row.get(name, ())):
+                yield Message("The passages in {field} lose their documents' names.", field=name)
+        yield from self.remarks(rows)
+
+
+@dataclass(frozen=True, slots=True)
+class Peer:
+    """A file is this tool's if it has all the headers of one of the `signs`.
+
+    `unpack` flattens a nested row, and `fields` then names the columns whose headers would
+    otherwise be unknown or misread.
+    """
+
+    title: str
+    signs: tuple[set[str], ...]
+    questions: Writer
+    answers: Writer | None = None
+    fields: Mapping[str, str] = field(default_factory=dict)
+    unpack: Callable[[Row], Row] = dict
+
+
+def first(row: Row, name: str) -> Any:
+    return next(iter(many(row.get(name))), None)
+
+
+def quotes(row: Row) -> list[str] | None:
+    return [evidence["quote"] for evidence in row.get("evidence", ())] or None
+
+
+def contexts(row: Row) -> list[str] | None:
+    return [context["text"] for context in row["contexts"]] if "contexts" in row else None
+
+
+def one_verdict(row: Row) -> Row:
+    """The first verdict on correctness, for a format that has room for one. Empty if none."""
+    return next((each for each in row["verdicts"] if each["rubric"] == "correctness"), {})
+
+
+def one_verdict_remarks(rows: list[Row]) -> Iterator[Message]:
+    if any(row["verdicts"] for row in rows):
+        yield Message("Only one verdict on correctness is kept, without its judge's name.")
+
+
+def _says(name: str, value: Any) -> bool:
+    return value is False if name == "answerable" else value not in (None, [], {})
