@@ -1,0 +1,195 @@
+"""Finding the passage that bears on a statement, and what their words say of each other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from evalcore.domain.ratings import Case
+from evalcore.domain.text import language_of, tokens
+from evalcore.judges.lexical.sentences import clauses, sentences, statements
+from evalcore.judges.lexical.terms import Terms, is_negated, merged, terms_of, without_stance
+
+# In tokens. Two pieces of the longest kind and a question fit the entailment model's window.
+_STATEMENT = 32
+_SENTENCE = 60
+_PASSAGE = 110
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    """One statement of a golden answer, beside the part of the answer that is nearest to it.
+
+    `recall` is the share of the statement that the answer holds, and `precision` the share of
+    that part of the answer that the golden answer holds. Neither counts the question's words.
+    """
+
+    text: str
+    passage: str
+    recall: float
+    precision: float
+    missing_numbers: tuple[str, ...]
+    other_numbers: tuple[str, ...]
+    negated: bool
+    verbatim: bool
+
+    @property
+    def conflicts(self) -> bool:
+        return bool(self.missing_numbers and self.other_numbers)
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    context: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Support:
+    """One claim of an answer, beside the sentences of the contexts that are nearest to it.
+
+    `near` is the share of the claim that they hold, and `anywhere` that all the contexts hold.
+    """
+
+    claim: str
+    passage: tuple[Sentence, ...]
+    best: Sentence | None
+    near: float
+    anywhere: float
+    missing_numbers: tuple[str, ...]
+    negated: bool
+    verbatim: bool
+
+
+def closest_points(case: Case) -> list[Point]:
+    """The points of whichever golden answer the answer's words come closest to."""
+    text = case.answer.text or ""
+    answer = statements(text, _SENTENCE) or sentences(text, _SENTENCE)
+    candidates = [
+        [_point(point, golden, answer, case.golden.question) for point in _points(golden)]
+        for golden in case.golden.golden_answers
+    ]
+    return max(filter(None, candidates), key=_closeness, default=[])
+
+
+def supports(case: Case) -> list[Support]:
+    """Each claim of the answer, in order. Every sentence of every context is searched."""
+    pool = context_sentences(case)
+    texts = [sentence.text for sentence in pool]
+    everything = merged(texts)
+    found = []
+    for claim in filter(None, map(without_stance, statements(case.answer.text or "", _STATEMENT))):
+        wanted = terms_of(claim)
+        nearest = _nearest(wanted, texts)
+        passage = tuple(pool[index] for index in sorted(nearest))
+        negated = bool(nearest) and _negated(claim, [texts[index] for index in nearest])
+        found.append(
+            Support(
+                claim=claim,
+                passage=passage,
+                best=pool[nearest[0]] if nearest else None,
+                near=wanted.share_in(merged(sentence.text for sentence in passage)),
+                anywhere=wanted.share_in(everything),
+                missing_numbers=_missing(wanted, claim, everything),
+                negated=negated,
+                verbatim=not negated and any(_quotes(s.text, claim) for s in passage),
+            )
+        )
+    return found
+
+
+def context_sentences(case: Case) -> list[Sentence]:
+    return [
+        Sentence(index, text)
+        for index, context in enumerate(case.answer.contexts or ())
+        for text in sentences(context.text, _SENTENCE)
+    ]
+
+
+def joined(pieces: Sequence[str]) -> str:
+    text = " ".join(pieces)
+    return "".join(pieces) if language_of(text) == "zh" and "。" in text else text
+
+
+def _points(golden: str) -> list[str]:
+    # A short golden answer is one point, whatever full stops its initials and titles hold.
+    if len(tokens(golden)) <= _STATEMENT // 2:
+        return [golden.strip()] if golden.strip() else []
+    return statements(without_stance(golden), _STATEMENT) or sentences(golden, _STATEMENT)
+
+
+def _point(text: str, golden: str, answer: list[str], question: str) -> Point:
+    asked = terms_of(question)
+    wanted = terms_of(without_stance(text) or text).beyond(asked)
+    nearest = _nearest(wanted, answer)
+    # An answer usually opens with its point, in whatever words.
+    if answer and 0 not in nearest and _fits(answer, [0, *nearest]):
+        nearest.append(0)
+    passage = [answer[index] for index in sorted(nearest)]
+    said, whole = merged(passage).beyond(asked), merged(answer)
+    negated = bool(nearest) and _negated(text, [answer[index] for index in nearest])
+    recall = wanted.share_in(whole)
+    # "Tea or coffee?" gives both away, so finding either in the answer proves nothing.
+    news = not wanted.words <= asked.words
+    return Point(
+        text=text,
+        passage=joined(passage),
+        recall=recall,
+        precision=said.share_in(terms_of(golden)),
+        missing_numbers=_missing(wanted, text, whole),
+        other_numbers=_missing(said, joined(passage), merged([golden, question])),
+        negated=negated,
+        verbatim=not negated
+        and (
+            tokens(text) == tokens(" ".join(answer))
+            or (news and any(_quotes(sentence, text) for sentence in passage))
+        ),
+    )
+
+
+def _closeness(points: list[Point]) -> tuple[float, ...]:
+    return (
+        all(point.verbatim for point in points),
+        sum(point.recall + point.precision / 2 for point in points) / len(points),
+    )
+
+
+def _nearest(wanted: Terms, pool: Sequence[str]) -> list[int]:
+    """Up to three sentences, best first, each adding the most of what is still not found."""
+    chosen: list[int] = []
+    words, pairs = set(wanted.words), set(wanted.pairs)
+    terms = [terms_of(sentence) for sentence in pool]
+    while pool and len(chosen) < 3:
+        gains = [len(words & each.words) + len(pairs & each.pairs) for each in terms]
+        best = gains.index(max(gains))
+        if chosen and not (gains[best] and _fits(pool, [*chosen, best])):
+            break
+        chosen.append(best)
+        words -= terms[best].words
+        pairs -= terms[best].pairs
+    return chosen
+
+
+def _fits(pool: Sequence[str], chosen: list[int]) -> bool:
+    return sum(len(tokens(pool[index])) for index in chosen) <= _PASSAGE
+
+
+def _missing(wanted: Terms, written: str, other: Terms) -> tuple[str, ...]:
+    """The numbers that `other` lacks. "One" and 一 are left out, being mostly articles."""
+    numbers = wanted.numbers if "1" in tokens(written) else wanted.numbers - {"1"}
+    return tuple(sorted(number for number in numbers if not other.has(number)))
+
+
+def _negated(statement: str, passage: list[str]) -> bool:
+    """Whether one of its clauses and the passage's matching clause differ by a "not"."""
+    pool = [clause for sentence in passage for clause in clauses(sentence)]
+    for clause in clauses(statement):
+        wanted = terms_of(clause)
+        match = max(pool, key=lambda other: wanted.share_in(terms_of(other)))
+        if wanted.share_in(terms_of(match)) >= 0.5 and is_negated(clause) != is_negated(match):
+            return True
+    return False
+
+
+def _quotes(sentence: str, statement: str) -> bool:
+    """Whether all of the statement's terms stand in the sentence, in the same order."""
+    wanted, found = terms_of(statement), terms_of(sentence)
+    return bool(wanted.words) and wanted.words <= found.words and wanted.pairs <= found.pairs

@@ -1,0 +1,113 @@
+"""What a piece of text says, as far as its words alone can tell."""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+
+from rapidfuzz import fuzz, process
+
+from evalcore.domain.text import HAN, tokens
+from evalcore.judges.lexical.numbers import rounds_to, with_digits
+
+_FILLER_WORDS = (
+    "a an the of in on at to for from by with as into and or is are was were be been being am "
+    "do does did has have had it its this that these those there their they them he his him she "
+    "her you your we our i s t which who whom whose what when where why how also will would can "
+    "could should shall than then so if about per"
+)
+_FILLER = frozenset([*_FILLER_WORDS.split(), *"的了是在和与及或也都就而之其这那个吗呢啊吧为您你我"])
+_HAN = re.compile(f"[{HAN}]")
+_SUFFIX = re.compile(r"(?<=\w{3})(?:ies|ied|ing|ed|es|ly|(?<!s)s|e|y)$")
+_NEGATION = re.compile(
+    r"\b(?:not(?! only)|no(?!\.? ?\d| (?:more|less|later|fewer)\b)|never|none|neither|nor|cannot"
+    r"|forbidden|prohibited|banned)\b|n['’]t\b"
+    r"|不(?!仅|但|过|同|断|少|错|久|管|论|列颠|超过|得超过|[低高多晚迟]于|足|满)|没有?|未(?!来|成年)"
+    r"|无(?!论|线|数)|禁止|严禁|并非",
+    re.IGNORECASE,
+)
+_YES = re.compile(
+    r"\W*(?:yes|true|是的?|对的?|可以的?|能|会|有的?|需要的?|要|允许)(?:\s*[,.!，。！；;—–]|\s*$)",
+    re.IGNORECASE,
+)
+_NO = re.compile(
+    r"\W*(?:no|false|否|没有|不(?:是|对|行|可以|能|会|需要|用|允许)?的?)(?:\s*[,.!，。！；;—–]|\s*$)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """Word stems, numbers and Chinese characters, and the pairs of them that stand together."""
+
+    words: frozenset[str]
+    pairs: frozenset[tuple[str, str]]
+
+    @property
+    def numbers(self) -> frozenset[str]:
+        return frozenset(word for word in self.words if word[0].isdigit())
+
+    def has(self, word: str) -> bool:
+        """Allows for another spelling of a long word, and for a rounded number."""
+        if word in self.words:
+            return True
+        if word[0].isdigit():
+            return word.endswith("000") and any(rounds_to(word, exact) for exact in self.numbers)
+        return len(word) > 4 and bool(
+            process.extractOne(word, self.words, scorer=fuzz.ratio, score_cutoff=84)
+        )
+
+    def share_in(self, other: "Terms") -> float:
+        """How much of this the other text holds, from 0 to 1.
+
+        Chinese characters recur by chance, so half of their credit is for standing together.
+        """
+        if not self.words:
+            return 0.0
+        share = sum(map(other.has, self.words)) / len(self.words)
+        han = [pair for pair in self.pairs if _HAN.match(pair[0]) or _HAN.match(pair[1])]
+        return (share + len(other.pairs.intersection(han)) / len(han)) / 2 if han else share
+
+    def beyond(self, question: "Terms") -> "Terms":
+        """What is news to someone who asked the question, or everything if nothing is."""
+        words = self.words - question.words
+        pairs = frozenset(pair for pair in self.pairs if words.intersection(pair))
+        return Terms(words, pairs) if words else self
+
+
+@functools.lru_cache(maxsize=4096)
+def terms_of(text: str) -> Terms:
+    plain = unicodedata.normalize("NFKD", text)
+    written = with_digits(re.sub("[\u0300-\u036f]", "", plain))
+    words: set[str] = set()
+    pairs: set[tuple[str, str]] = set()
+    for phrase in re.split(r"[,;。、!?()\n]", written):
+        stems = [_SUFFIX.sub("", word) for word in tokens(phrase) if word not in _FILLER]
+        words.update(stems)
+        pairs.update(pairwise(stems))
+    # "The Who" and "A" are all filler, and still answers.
+    return Terms(frozenset(words or tokens(written)), frozenset(pairs))
+
+
+def merged(parts: Iterable[str]) -> Terms:
+    terms = [terms_of(part) for part in parts]
+    return Terms(
+        frozenset(word for part in terms for word in part.words),
+        frozenset(pair for part in terms for pair in part.pairs),
+    )
+
+
+def is_negated(text: str) -> bool:
+    return bool(_NEGATION.search(text))
+
+
+def stance(text: str) -> bool | None:
+    """True if the text opens with a bare yes, False if with a bare no."""
+    return True if _YES.match(text) else False if _NO.match(text) else None
+
+
+def without_stance(text: str) -> str:
+    opening = _YES.match(text) or _NO.match(text)
+    return text[opening.end() :].strip() if opening else text

@@ -1,0 +1,177 @@
+"""Does the answer give the golden answer's facts?
+
+The wording settles what it can, and the entailment model is asked about the rest. A golden answer
+of a few words is matched by fitted weights; one of whole sentences is checked point by point.
+"""
+
+import json
+import math
+from importlib.resources import files
+from statistics import fmean
+
+from evalcore.domain.ratings import Case
+from evalcore.domain.refusals import is_refusal
+from evalcore.domain.text import language_of, tokens
+from evalcore.judges.lexical.matching import Point, closest_points
+from evalcore.judges.lexical.sentences import sentences, statements
+from evalcore.judges.lexical.terms import is_negated, stance, without_stance
+from evalcore.judges.local.findings import Finding, Remark
+from evalcore.judges.local.rounds import Asking, Pair, Request
+from evalcore.judges.local.support import SURE, support
+from evalcore.models import local as models
+from evalcore.models.local import Floats
+
+# Written by `python -m benchmarks.fit_local_judge`.
+WEIGHTS: dict[str, dict[str, float]] = json.loads(
+    files(__package__).joinpath("weights.json").read_text(encoding="utf-8")
+)
+_PHRASE_TOKENS = {"en": 7, "zh": 14}
+_QUESTION_TOKENS = 60
+
+
+def correctness(case: Case) -> Asking[Finding]:
+    points = closest_points(case)
+    if finding := settled(case, points):
+        return finding
+    if is_phrase(points):
+        return (yield from _match_phrase(case, points[0]))
+    return (yield from _match_points(case, points))
+
+
+def settled(case: Case, points: list[Point]) -> Finding | None:
+    """The finding, where no model could change it."""
+    answer, goldens = case.answer.text or "", case.golden.golden_answers
+    if not answer.strip():
+        return Finding(0.0, (Remark("empty"),))
+    if not case.golden.answerable or (goldens and all(map(is_refusal, goldens))):
+        if is_refusal(answer):
+            return Finding(SURE, (Remark("rightly_declines"),))
+        return Finding(1 - SURE, (Remark("should_decline"),))
+    golden = " ".join(point.text for point in points)
+    if is_refusal(answer) and not any(point.verbatim for point in points):
+        return Finding(1 - SURE, (Remark("declines", golden),))
+
+    expected, given = {stance(text) for text in goldens}, stance(answer)
+    if given is not None and None not in expected:
+        if given not in expected:
+            return Finding(1 - SURE, (Remark("opposite", goldens[0]),))
+        if not without_stance(answer) or not all(map(without_stance, goldens)):
+            return Finding(SURE, (Remark("same_stance"),))
+    if all(point.verbatim for point in points):
+        return Finding(SURE, (Remark("verbatim", golden),))
+    if is_phrase(points) and points[0].conflicts and not points[0].precision:
+        return Finding(0.1, (_numbers(points[0]),))
+    return None
+
+
+def is_phrase(points: list[Point]) -> bool:
+    text = points[0].text
+    return len(points) == 1 and len(tokens(text)) <= _PHRASE_TOKENS[language_of(text)]
+
+
+def phrase_pair(case: Case, point: Point) -> Pair:
+    """A bare phrase asserts nothing, so both texts follow the question."""
+    question = _question(case)
+    return f"{question} {point.passage}", f"{question} {point.text}"
+
+
+def features(point: Point, forward: Floats, backward: Floats | None = None) -> dict[str, float]:
+    """`forward` is whether the answer entails the golden answer, and `backward` the reverse."""
+    values = {
+        "bias": 1.0,
+        "recall": point.recall,
+        "precision": point.precision,
+        "numbers_conflict": float(point.conflicts),
+        "entails": float(forward[0]),
+        "contradicts": float(forward[2]),
+    }
+    if backward is not None:
+        values |= {"entailed": float(backward[0]), "contradicted": float(backward[2])}
+    return values
+
+
+def _match_phrase(case: Case, point: Point) -> Asking[Finding]:
+    premise, hypothesis = phrase_pair(case, point)
+    (forward,) = yield Request(models.entail, [(premise, hypothesis)])
+    if fault := _contradiction(point, forward):
+        return Finding(0.1, (fault,))
+    if stance(point.text) is not None:
+        return _match_stance(case, point, forward)
+    chance = _weighed("one_way", features(point, forward))
+    if 0.15 < chance < 0.85:
+        (backward,) = yield Request(models.entail, [(hypothesis, premise)])
+        chance = _weighed("both_ways", features(point, forward, backward))
+
+    if chance >= 0.5:
+        remark = Remark("same_meaning" if forward[0] >= 0.5 else "mostly_same", point.text)
+    elif point.conflicts:
+        remark = _numbers(point)
+    else:
+        remark = Remark("differs" if forward[2] >= 0.5 else "lacks", point.text, point.passage)
+    return Finding(chance, (remark,))
+
+
+def _match_stance(case: Case, point: Point, forward: Floats) -> Finding:
+    """The golden answer is a yes or a no, and the answer says it in a sentence."""
+    opening = (statements(case.answer.text or "", 32) or [""])[0]
+    if is_negated(opening) == stance(point.text) and forward[0] < 0.5:
+        return Finding(0.2, (Remark("opposite", point.text),))
+    if without_stance(point.text) and point.recall < 0.5 and forward[0] < 0.5:
+        return Finding(0.4, (Remark("lacks", point.text),))
+    return Finding(0.6 + 0.35 * float(forward[0]), (Remark("same_stance"),))
+
+
+def _match_points(case: Case, points: list[Point]) -> Asking[Finding]:
+    question = _question(case)
+    unsure = [point for point in points if not point.verbatim]
+    scores = yield Request(models.entail, [(f"{question} {p.passage}", p.text) for p in unsure])
+    chances = dict.fromkeys(points, SURE)
+    for point, forward in zip(unsure, scores, strict=True):
+        if fault := _contradiction(point, forward):
+            return Finding(0.1, (fault,))
+        # Answers are freer in their wording than claims are with their sources.
+        chances[point] = support(forward, math.sqrt(point.recall))
+        if point.conflicts or (point.missing_numbers and point is points[0]):
+            chances[point] *= 0.45
+
+    # The first point is usually the answer, and the rest its conditions.
+    first = points[0]
+    chance = fmean([chances[first], *chances.values()])
+    lacking = [point for point in points if chances[point] < 0.5]
+    if chance < 0.5 and len(points) == 1 and first.precision >= 0.6 and not first.missing_numbers:
+        # A terse answer cannot entail a full sentence, but the sentence entails it.
+        (backward,) = yield Request(models.entail, [phrase_pair(case, first)[::-1]])
+        chance = max(chance, 0.7 * float(backward[0]))
+
+    remarks = [Remark("covers_all" if not lacking else "covers_most")] if chance >= 0.5 else []
+    remarks += [_numbers(p) if p.conflicts else Remark("lacks", p.text) for p in lacking[:3]]
+    return Finding(chance, tuple(remarks))
+
+
+def _contradiction(point: Point, forward: Floats) -> Remark | None:
+    """The model alone sees too many contradictions, so the wording must point the same way."""
+    if forward[2] < 0.8:
+        return None
+    if point.conflicts and (point.recall >= 0.25 or is_phrase([point])):
+        return _numbers(point)
+    if point.negated:
+        return Remark("opposite", point.text)
+    if not is_phrase([point]) and point.recall >= 0.5 and forward[2] >= 0.95:
+        return Remark("differs", point.text, point.passage)
+    return None
+
+
+def _numbers(point: Point) -> Remark:
+    return Remark("numbers_differ", point.text, point.passage)
+
+
+def _weighed(stage: str, values: dict[str, float]) -> float:
+    return 1 / (1 + math.exp(-sum(WEIGHTS[stage][name] * x for name, x in values.items())))
+
+
+def _question(case: Case) -> str:
+    """A long question ends with what it asks. All of it would crowd out the answer."""
+    question = case.golden.question.strip()
+    if len(tokens(question)) > _QUESTION_TOKENS:
+        question = sentences(question, _QUESTION_TOKENS)[-1]
+    return question if question.endswith(("?", "？", ".", "。")) else f"{question}?"

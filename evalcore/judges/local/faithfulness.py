@@ -1,0 +1,73 @@
+"""Is each claim of the answer borne out by the contexts?"""
+
+import re
+from dataclasses import replace
+
+from evalcore.domain.ratings import Case, Claim
+from evalcore.domain.text import language_of
+from evalcore.judges.lexical.matching import Sentence, Support, context_sentences, joined, supports
+from evalcore.judges.local.findings import Finding, Remark
+from evalcore.judges.local.rounds import Asking, Request
+from evalcore.judges.local.support import SURE, support
+from evalcore.models import local as models
+
+
+def faithfulness(case: Case) -> Asking[Finding]:
+    claims = supports(case)
+    if not claims:
+        return Finding(SURE, (Remark("no_claims"),))
+    pool = context_sentences(case)
+    languages = {language_of(sentence.text) for sentence in pool}
+    claims = [
+        _translated(claim, pool) if languages - {language_of(claim.claim)} else claim
+        for claim in claims
+    ]
+
+    checked = {claim: found for claim in claims if (found := _settled(claim))}
+    unsure = [claim for claim in claims if claim not in checked]
+    scores = yield Request(
+        models.entail, [(joined([s.text for s in claim.passage]), claim.claim) for claim in unsure]
+    )
+    for claim, entailment in zip(unsure, scores, strict=True):
+        doubtful = claim.negated or claim.missing_numbers
+        chance = support(entailment, 0.0 if doubtful else claim.near)
+        if claim.best and entailment[2] >= 0.5 and claim.near >= 0.4:
+            checked[claim] = chance, Remark("contradicted", claim.claim, claim.best.text)
+        else:
+            checked[claim] = chance, Remark("unsupported", claim.claim)
+
+    faults = [checked[claim][1] for claim in claims if checked[claim][0] < 0.5]
+    return Finding(
+        chance=min(chance for chance, _ in checked.values()),
+        remarks=tuple(faults[:3]) or (Remark("all_supported"),),
+        claims=tuple(_claim(claim, checked[claim][0] >= 0.5) for claim in claims),
+    )
+
+
+def _settled(claim: Support) -> tuple[float, Remark] | None:
+    """The chance that it is supported and what to say if not, where the wording is enough."""
+    unsupported = Remark("unsupported", claim.claim)
+    if claim.verbatim:
+        return SURE, unsupported
+    if not claim.passage:
+        return 0.0, unsupported
+    # A number in words may be a count of things listed, so the model gets to see it.
+    if claim.missing_numbers and re.search(r"\d", claim.claim):
+        return 0.1, Remark("number_unsupported", claim.claim, ", ".join(claim.missing_numbers))
+    return None
+
+
+def _translated(claim: Support, pool: list[Sentence]) -> Support:
+    """Words cannot find a passage in another language, so it is found by meaning."""
+    if claim.near >= 0.5:
+        return claim
+    vectors = models.embed([claim.claim, *(sentence.text for sentence in pool)])
+    nearest = (-(vectors[1:] @ vectors[0])).argsort(kind="stable")[:2]
+    passage = tuple(pool[index] for index in sorted(nearest))
+    return replace(claim, passage=passage, best=pool[nearest[0]], negated=False)
+
+
+def _claim(claim: Support, supported: bool) -> Claim:
+    if supported and claim.best:
+        return Claim(claim.claim, True, claim.best.context, claim.best.text)
+    return Claim(claim.claim, False)

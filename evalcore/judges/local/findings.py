@@ -1,0 +1,55 @@
+"""What the local judge found, and how it says so to a reviewer."""
+
+import tomllib
+from dataclasses import dataclass
+from importlib.resources import files
+
+from evalcore.domain.ratings import Claim, Verdict
+from evalcore.domain.text import Language
+
+# Feedback is saved with the verdict, in the language chosen for the judge and not the screen's.
+_WORDS = tomllib.loads(files(__package__).joinpath("feedback.toml").read_text(encoding="utf-8"))
+_QUOTED_CHARACTERS = 120
+_CLOSE_CALL = 0.15
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """An entry of feedback.toml, and the words of the case that it quotes."""
+
+    key: str
+    quote: str = ""
+    other: str = ""
+
+    def words(self, language: Language) -> str:
+        template: str = _WORDS[self.key][language]
+        return template.format(quote=_shortened(self.quote), other=_shortened(self.other))
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """`chance` is the probability of a pass, and `score` the points on a scale."""
+
+    chance: float
+    remarks: tuple[Remark, ...]
+    score: int | None = None
+    claims: tuple[Claim, ...] = ()
+
+    def verdict(self, language: Language) -> Verdict:
+        remarks = list(self.remarks)
+        if abs(self.chance - 0.5) < _CLOSE_CALL:
+            remarks.append(Remark("close_call"))
+        space = " " if language == "en" else ""
+        passed = "pass" if self.chance >= 0.5 else "fail"
+        return Verdict(
+            label=passed if self.score is None else str(self.score),
+            feedback=space.join(remark.words(language) for remark in remarks),
+            score=self.score,
+            confidence=round(float(self.chance), 3),
+            claims=self.claims,
+        )
+
+
+def _shortened(quote: str) -> str:
+    quote = " ".join(quote.split()).rstrip(".,;。，；")
+    return quote if len(quote) <= _QUOTED_CHARACTERS else quote[:_QUOTED_CHARACTERS] + "…"
