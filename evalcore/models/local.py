@@ -10,7 +10,7 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -33,6 +33,7 @@ _DEFAULTS: dict[Task, str] = {
 _BATCH_ROWS: dict[Task, int] = {"embedding": 64, "entailment": 16, "reranker": 32}
 _BATCH_BYTES: dict[Task, int] = {"embedding": 16_000, "entailment": 6_000, "reranker": 16_000}
 _IDLE_SECONDS = 600.0
+_chosen: Mapping[Task, str] = {}
 
 
 def available() -> bool:
@@ -49,9 +50,15 @@ def require() -> None:
         )
 
 
+def use(names: Mapping[Task, str]) -> None:
+    """Choose the models for this process. A blank leaves it to the environment or the default."""
+    global _chosen  # noqa: PLW0603
+    _chosen = {task: name.strip() for task, name in names.items()}
+
+
 def model_name(task: Task) -> str:
     """The hub name or the folder of the model in use. Key whatever you cache by it."""
-    return os.environ.get(_variable(task)) or _DEFAULTS[task]
+    return _chosen.get(task) or os.environ.get(_variable(task)) or _DEFAULTS[task]
 
 
 def embed(texts: Sequence[str]) -> Floats:
@@ -87,9 +94,11 @@ def _run(task: Task, rows: Sequence[tuple[str, ...]], empty: tuple[int, ...]) ->
     if not rows:
         return np.zeros(empty, np.float32)
     require()
+    model = model_name(task)
     results: dict[tuple[str, ...], Floats] = {}
     for batch in _batches(task, rows):
-        results.update(zip(batch, _turns.submit(_child.ask, task, batch).result(), strict=True))
+        scores = _turns.submit(_child.ask, task, model, batch).result()
+        results.update(zip(batch, scores, strict=True))
     return np.array([results[row] for row in rows], np.float32)
 
 
@@ -112,9 +121,13 @@ class _Child:
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         self._idle: threading.Timer | None = None
+        self._models: dict[Task, str] = {}
 
-    def ask(self, task: Task, rows: list[tuple[str, ...]]) -> Floats:
-        model = model_name(task)
+    def ask(self, task: Task, model: str, rows: list[tuple[str, ...]]) -> Floats:
+        if self._models.get(task, model) != model:
+            # A new child is the sure way to give back the old model's memory.
+            self.stop()
+        self._models[task] = model
         try:
             outcome, result = self._exchange((task, model, rows))
         except (OSError, EOFError, pickle.UnpicklingError):
@@ -139,7 +152,7 @@ class _Child:
         if self._idle:
             self._idle.cancel()
         if self._process:
-            process, self._process = self._process, None
+            process, self._process, self._models = self._process, None, {}
             # Leaving the block closes the pipes, which ends the child, and waits for it.
             with suppress(OSError), process:
                 pass
