@@ -1,12 +1,13 @@
 """What gets rated, and what judges and people say of it."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from evalcore.domain.answers import Answer
 from evalcore.domain.questions import Golden
 
 Outcome = Literal["scored", "failed", "unreadable", "inconsistent", "not_applicable"]
+JudgeKind = Literal["llm", "local", "recorded"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,3 +74,20 @@ class Verdict:
     confidence: float | None = None
     claims: tuple[Claim, ...] = ()
     calls: tuple[Call, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class JudgeVersion:
+    """An automatic rater on one rubric. A `recorded` one is known only from imported verdicts."""
+
+    id: int
+    name: str
+    rubric: str
+    number: int
+    kind: JudgeKind
+    hash: str
+    config: dict[str, Any]
+
+    @property
+    def reference(self) -> str:
+        return f"{self.name}@{self.number}"

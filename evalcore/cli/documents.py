@@ -1,0 +1,3 @@
+import typer
+
+importing = typer.Typer()

@@ -1,0 +1,73 @@
+"""The entry point: global options, the table of commands, and exit codes."""
+
+import io
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evalcore.cli import (
+    admin,
+    agreement,
+    documents,
+    files,
+    judging,
+    runs,
+    serve,
+    versions,
+)
+from evalcore.cli.terminal import Place, say
+from evalcore.domain.errors import EvalcoreError, InputError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+importing = typer.Typer(help="Bring documents, questions or answers in.", no_args_is_help=True)
+importing.add_typer(documents.importing)
+importing.add_typer(files.importing)
+
+for module in (serve, judging, agreement, runs, versions, admin):
+    app.add_typer(module.commands)
+app.add_typer(importing, name="import")
+app.add_typer(files.exporting, name="export")
+
+
+@app.callback()
+def _options(
+    context: typer.Context,
+    workspace: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="The workspace. Default: $EVALCORE_WORKSPACE, else ~/.evalcore."
+        ),
+    ] = None,
+    server: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Use this server, with the token in $EVALCORE_TOKEN."),
+    ] = None,
+) -> None:
+    """Vet golden questions, check the LLM judge against people, and gate RAG releases."""
+    if workspace and server:
+        raise typer.BadParameter("Give --workspace or --server, not both.")
+    context.obj = Place(workspace, server)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        app(prog_name="evalcore")
+    except EvalcoreError as error:
+        say(error.message)
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    except Exception as error:
+        if os.environ.get("EVALCORE_DEBUG"):
+            raise
+        say(f"Something went wrong in Evalcore: {error!r}", "Set EVALCORE_DEBUG=1 to see where.")
+        sys.exit(1)

@@ -1,0 +1,50 @@
+"""Calling workflows through a server's API."""
+
+from collections.abc import Callable
+from typing import Concatenate, ParamSpec, TypeVar
+
+import httpx2
+
+from evalcore.domain.errors import InputError, WorkError
+from evalcore.workflows.caller import WORKFLOWS, Caller
+from evalcore.workflows.wire import PREFIX, wire_of
+from evalcore.workflows.workspace import Server
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class Remote:
+    def __init__(self, server: Server, *, use_proxies: bool) -> None:
+        self._url = server.url.rstrip("/")
+        self._client = httpx2.Client(
+            headers={"Authorization": f"Bearer {server.token}", "Content-Type": "application/json"},
+            timeout=httpx2.Timeout(None, connect=10),
+            trust_env=use_proxies,
+        )
+
+    def call(
+        self, workflow: Callable[Concatenate[Caller, P], R], /, *args: P.args, **kwargs: P.kwargs
+    ) -> R:
+        wire = wire_of(workflow)
+        url = f"{self._url}{PREFIX}{WORKFLOWS[workflow].route}"
+        try:
+            reply = self._client.post(url, content=wire.write_request(args, kwargs))
+        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+            raise WorkError(
+                "The server at {url} did not answer: {cause}", url=self._url, cause=str(error)
+            ) from error
+        if reply.headers.get("content-type") != "application/json":
+            raise WorkError(
+                "{url} answered with status {status}, and not as an Evalcore server does.",
+                url=self._url,
+                status=reply.status_code,
+            )
+        if reply.is_error:
+            kind = InputError if reply.is_client_error else WorkError
+            raise kind("{text}", text=reply.json().get("error", reply.text))
+        result: R = wire.read_result(reply.content)
+        return result
+
+    def close(self) -> None:
+        self._client.close()

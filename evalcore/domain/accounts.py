@@ -1,0 +1,31 @@
+"""People who may sign in, and the secrets that stand for them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from evalcore.domain.roles import Role
+
+CredentialKind = Literal["session", "token", "invitation"]
+
+
+@dataclass(frozen=True, slots=True)
+class Account:
+    """`email` is what single sign-on knows the person by."""
+
+    name: str
+    role: Role
+    email: str | None
+    disabled: bool
+    has_password: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Credential:
+    """All about a secret but the secret. Only a token has a role of its own."""
+
+    id: int
+    owner: str
+    role: Role | None
+    label: str
+    created: datetime

@@ -1,0 +1,36 @@
+"""The named things that hold questions and answers."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class QuestionSet:
+    id: int
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class SetVersion:
+    """A set's approved revisions, frozen under a number."""
+
+    id: int
+    set_id: int
+    number: int
+    hash: str
+    size: int
+    author: str
+    created: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """One system's answers to a set. An imported run has no version and an empty `config`."""
+
+    id: int
+    name: str
+    set_id: int
+    set_version_id: int | None
+    config: dict[str, Any]
+    created: datetime

@@ -1,0 +1,20 @@
+"""What can be seen of work that runs in the background."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+JobState = Literal["running", "done", "cancelled", "failed", "refused"]
+
+
+@dataclass(frozen=True, slots=True)
+class JobStatus:
+    """`messages` sum up the work or say why it stopped. A `refused` job changed nothing."""
+
+    id: str
+    kind: str
+    title: str
+    author: str
+    state: JobState = "running"
+    done: int = 0
+    total: int | None = None
+    messages: tuple[str, ...] = ()

@@ -1,0 +1,56 @@
+-- A pair is an answer with its own second text, or with `other_answer_id` from another run.
+-- An item is `retired` once another, on a corrected revision, has taken its place.
+CREATE TABLE items (
+    id BIGINT NOT NULL,
+    run_id BIGINT NOT NULL,
+    rubric VARCHAR NOT NULL,
+    answer_id BIGINT NOT NULL,
+    other_answer_id BIGINT,
+    question_id BIGINT NOT NULL,
+    revision_id BIGINT NOT NULL,
+    fingerprint VARCHAR NOT NULL,
+    retired BOOLEAN NOT NULL DEFAULT false
+);
+
+-- An undo is a row with no label that names the grade it `undoes`.
+CREATE TABLE grades (
+    id BIGINT NOT NULL,
+    item_id BIGINT NOT NULL,
+    reviewer VARCHAR NOT NULL,
+    label VARCHAR,
+    blind BOOLEAN NOT NULL,
+    note VARCHAR NOT NULL DEFAULT '',
+    causes VARCHAR[] NOT NULL DEFAULT [],
+    undoes BIGINT,
+    created TIMESTAMP NOT NULL DEFAULT (now() AT TIME ZONE 'UTC')
+);
+
+CREATE TABLE adjudications (
+    id BIGINT NOT NULL,
+    item_id BIGINT NOT NULL,
+    reviewer VARCHAR NOT NULL,
+    label VARCHAR NOT NULL,
+    reason VARCHAR NOT NULL,
+    created TIMESTAMP NOT NULL DEFAULT (now() AT TIME ZONE 'UTC')
+);
+
+CREATE TABLE audits (
+    id BIGINT NOT NULL,
+    run_id BIGINT NOT NULL,
+    rubric VARCHAR NOT NULL,
+    seed BIGINT,
+    author VARCHAR NOT NULL,
+    created TIMESTAMP NOT NULL DEFAULT (now() AT TIME ZONE 'UTC')
+);
+
+CREATE TABLE audit_items (
+    id BIGINT NOT NULL,
+    audit_id BIGINT NOT NULL,
+    item_id BIGINT NOT NULL,
+    stratum VARCHAR NOT NULL,
+    probability DOUBLE NOT NULL
+);
+
+CREATE VIEW standing_grades AS
+SELECT * FROM grades
+WHERE undoes IS NULL AND id NOT IN (SELECT undoes FROM grades WHERE undoes IS NOT NULL);

@@ -1,0 +1,116 @@
+"""A run's verdicts, grades and adjudications in the shape in which files carry them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from evalcore.domain.rows import RecordedAdjudication, RecordedGrade, RecordedVerdict
+from evalcore.store.sql import Sql
+from evalcore.store.verdicts import VERDICT_COLUMNS, verdict_from
+
+# A row has room for one pair, so of an answer's pairs it takes the last made.
+_ITEMS = """(SELECT max(id) AS id, answer_id, rubric FROM items
+    WHERE run_id = $run AND NOT retired GROUP BY answer_id, rubric)"""
+
+
+def verdicts(sql: Sql, run_id: int, *, history: bool = False) -> dict[int, list[RecordedVerdict]]:
+    """By answer id, oldest first: each judge's last verdict on each rubric, or all of them."""
+    rows = sql.rows(
+        f"""SELECT i.answer_id, j.name, i.rubric, {VERDICT_COLUMNS}
+        FROM verdicts v JOIN {_ITEMS} i ON i.id = v.item_id JOIN judges j ON j.id = v.judge_id
+        QUALIFY $history OR v.id = max(v.id) OVER (PARTITION BY i.id, j.name)
+        ORDER BY v.id""",
+        run=run_id,
+        history=history,
+    )
+    found = defaultdict(list)
+    for answer_id, judge, rubric, *verdict in rows:
+        found[answer_id].append(RecordedVerdict(judge, rubric, verdict_from(verdict)))
+    return found
+
+
+def grades(sql: Sql, run_id: int, *, history: bool = False) -> dict[int, list[RecordedGrade]]:
+    """By answer id, oldest first: each reviewer's last blind and last grade, or all of them."""
+    rows = sql.rows(
+        f"""SELECT i.answer_id, g.reviewer, i.rubric, g.label, g.blind, g.note, g.causes
+        FROM {"grades" if history else "standing_grades"} g JOIN {_ITEMS} i ON i.id = g.item_id
+        WINDOW own AS (PARTITION BY i.id, g.reviewer)
+        QUALIFY $history OR g.id IN (max(g.id) OVER own, max(g.id) FILTER (g.blind) OVER own)
+        ORDER BY g.id""",
+        run=run_id,
+        history=history,
+    )
+    found = defaultdict(list)
+    for answer_id, reviewer, rubric, label, blind, note, causes in rows:
+        found[answer_id].append(RecordedGrade(reviewer, rubric, label, blind, note, tuple(causes)))
+    return found
+
+
+def adjudications(
+    sql: Sql, run_id: int, *, history: bool = False
+) -> dict[int, list[RecordedAdjudication]]:
+    """By answer id, oldest first: the last on each rubric, or all of them."""
+    rows = sql.rows(
+        f"""SELECT i.answer_id, d.reviewer, i.rubric, d.label, d.reason
+        FROM adjudications d JOIN {_ITEMS} i ON i.id = d.item_id
+        QUALIFY $history OR d.id = max(d.id) OVER (PARTITION BY i.id)
+        ORDER BY d.id""",
+        run=run_id,
+        history=history,
+    )
+    found = defaultdict(list)
+    for answer_id, *adjudication in rows:
+        found[answer_id].append(RecordedAdjudication(*adjudication))
+    return found
+
+
+def rivals(sql: Sql, run_id: int) -> dict[int, str]:
+    """By answer id, the text of another run's answer that it was last paired with."""
+    return dict(
+        sql.rows(
+            f"""SELECT i.answer_id, coalesce(other.text, '')
+            FROM items i JOIN answers other ON other.id = i.other_answer_id
+            WHERE i.id IN (SELECT id FROM {_ITEMS})""",
+            run=run_id,
+        )
+    )
+
+
+def add_grades(sql: Sql, grades: Sequence[tuple[int, RecordedGrade]]) -> None:
+    rows = [
+        {
+            "item_id": item_id,
+            "reviewer": grade.reviewer,
+            "label": grade.label,
+            "blind": grade.blind,
+            "note": grade.note,
+            "causes": list(grade.causes),
+        }
+        for item_id, grade in grades
+    ]
+    sql.add_all("grades", rows)
+
+
+def add_adjudications(sql: Sql, adjudications: Sequence[tuple[int, RecordedAdjudication]]) -> None:
+    rows = [
+        {"item_id": item_id, "reviewer": each.reviewer, "label": each.label, "reason": each.reason}
+        for item_id, each in adjudications
+    ]
+    sql.add_all("adjudications", rows)
+
+
+def add_uniform_audit(
+    sql: Sql, run_id: int, rubric: str, item_ids: Sequence[int], population: int, author: str
+) -> None:
+    """Record a sample that was drawn elsewhere, unless it is on record already."""
+    samples = sql.column(
+        """SELECT list(m.item_id ORDER BY m.item_id)
+        FROM audits a JOIN audit_items m ON m.audit_id = a.id
+        WHERE a.run_id = $run AND a.rubric = $rubric GROUP BY a.id""",
+        run=run_id,
+        rubric=rubric,
+    )
+    if sorted(item_ids) in samples:
+        return
+    audit_id = sql.add("audits", run_id=run_id, rubric=rubric, author=author)
+    member = {"audit_id": audit_id, "stratum": "", "probability": len(item_ids) / population}
+    sql.add_all("audit_items", [{**member, "item_id": item_id} for item_id in item_ids])

@@ -1,0 +1,146 @@
+"""Runs and their answers."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from evalcore.domain.answers import Answer, Context
+from evalcore.domain.collections import Run
+from evalcore.domain.digests import digest
+from evalcore.domain.errors import InputError, NotFoundError
+from evalcore.domain.names import checked_name
+from evalcore.domain.ratings import Case
+from evalcore.store.questions import GOLDEN_COLUMNS, golden_from
+from evalcore.store.sql import Sql, as_json
+
+ANSWER_COLUMNS = "a.text, a.contexts, a.error, a.model, a.latency_ms, a.user_rating, a.metadata"
+_ANSWER_WIDTH = len(ANSWER_COLUMNS.split(","))
+
+
+@dataclass(frozen=True, slots=True)
+class NewAnswer:
+    key: str
+    question_id: int
+    revision_id: int
+    answer: Answer
+    second_answer: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class SavedAnswer:
+    id: int
+    key: str
+    question_id: int
+    question_key: str
+    case: Case
+
+
+def listed(sql: Sql) -> list[Run]:
+    """Newest first."""
+    return _select(sql, "NOT archived")
+
+
+def find(sql: Sql, name: str) -> Run | None:
+    name = checked_name(name)
+    if sql.value("SELECT archived FROM runs WHERE name = $name", name=name):
+        raise InputError("The run “{name}” is archived. Restore it first.", name=name)
+    return next(iter(_select(sql, "name = $name", name=name)), None)
+
+
+def named(sql: Sql, name: str) -> Run:
+    if found := find(sql, name):
+        return found
+    known = ", ".join(each.name for each in listed(sql)[:10]) or "–"
+    raise NotFoundError("There is no run named “{name}”. Runs: {known}", name=name, known=known)
+
+
+def add(
+    sql: Sql,
+    name: str,
+    set_id: int,
+    author: str,
+    set_version_id: int | None = None,
+    config: dict[str, Any] | None = None,
+) -> Run:
+    sql.add(
+        "runs",
+        name=checked_name(name),
+        set_id=set_id,
+        set_version_id=set_version_id,
+        config=as_json(config or {}),
+        author=author,
+    )
+    return named(sql, name)
+
+
+def digest_of(answer: Answer, second_answer: str | None) -> str:
+    contexts = answer.contexts and [(each.text, each.source_doc) for each in answer.contexts]
+    return digest(answer.text, second_answer, answer.error, contexts)[:32]
+
+
+def add_answers(sql: Sql, run_id: int, answers: Sequence[NewAnswer]) -> list[int]:
+    rows = [
+        {
+            "run_id": run_id,
+            "key": new.key,
+            "question_id": new.question_id,
+            "revision_id": new.revision_id,
+            "text": new.answer.text,
+            "second_text": new.second_answer,
+            "contexts": _contexts_json(new.answer.contexts),
+            "error": new.answer.error,
+            "model": new.answer.model,
+            "latency_ms": new.answer.latency_ms,
+            "user_rating": new.answer.user_rating,
+            "metadata": as_json(new.answer.metadata),
+            "digest": digest_of(new.answer, new.second_answer),
+        }
+        for new in answers
+    ]
+    return sql.add_all("answers", rows)
+
+
+def answer_index(sql: Sql, run_id: int) -> dict[str, tuple[int, int, str]]:
+    """Each answer's id, question id and digest, by its key."""
+    query = "SELECT key, id, question_id, digest FROM answers WHERE run_id = $run"
+    return {row[0]: row[1:] for row in sql.rows(query, run=run_id)}
+
+
+def answers_in(sql: Sql, run_id: int) -> list[SavedAnswer]:
+    """In the order in which they came."""
+    rows = sql.rows(
+        f"""SELECT a.id, a.key, q.id, q.key, a.second_text, {ANSWER_COLUMNS}, {GOLDEN_COLUMNS}
+        FROM answers a
+        JOIN revisions r ON r.id = a.revision_id
+        JOIN questions q ON q.id = a.question_id
+        WHERE a.run_id = $run""",
+        run=run_id,
+    )
+    # Sorting here spares DuckDB a copy of all the text.
+    rows.sort(key=lambda row: row[0])
+    return [SavedAnswer(row[0], row[1], row[2], row[3], case_from(row[4:])) for row in rows]
+
+
+def case_from(values: Sequence[Any]) -> Case:
+    """From the second answer, then the values of `ANSWER_COLUMNS` and `GOLDEN_COLUMNS`."""
+    text, contexts, error, model, latency_ms, user_rating, metadata = values[1 : 1 + _ANSWER_WIDTH]
+    if contexts is not None:
+        contexts = tuple(Context(**each) for each in json.loads(contexts))
+    answer = Answer(text, contexts, error, model, latency_ms, user_rating, json.loads(metadata))
+    return Case(golden_from(values[1 + _ANSWER_WIDTH :]), answer, values[0])
+
+
+def _contexts_json(contexts: Sequence[Context] | None) -> str | None:
+    if contexts is None:
+        return None
+    return as_json([{"text": each.text, "source_doc": each.source_doc} for each in contexts])
+
+
+def _select(sql: Sql, condition: str, **values: object) -> list[Run]:
+    rows = sql.rows(
+        f"""SELECT id, name, set_id, set_version_id, config, created
+        FROM runs WHERE {condition} ORDER BY id DESC""",
+        **values,
+    )
+    return [Run(row[0], row[1], row[2], row[3], json.loads(row[4]), row[5]) for row in rows]

@@ -1,0 +1,106 @@
+"""Judge versions and their verdicts."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from evalcore.domain.digests import digest
+from evalcore.domain.errors import InputError, NotFoundError
+from evalcore.domain.names import checked_name
+from evalcore.domain.ratings import Claim, JudgeKind, JudgeVersion, Verdict
+from evalcore.store.sql import Sql, as_json
+
+VERDICT_COLUMNS = "v.label, v.feedback, v.outcome, v.reason, v.score, v.confidence, v.claims"
+
+
+def judge_version(
+    sql: Sql, name: str, rubric: str, kind: JudgeKind, config: dict[str, Any], author: str
+) -> JudgeVersion:
+    """The version of that name with that configuration, added if it is new."""
+    name, content = checked_name(name), digest(kind, rubric, config)
+    versions = _judges(sql, "name = $name AND rubric = $rubric", name=name, rubric=rubric)
+    for version in versions:
+        if version.hash == content:
+            return version
+    number = len(versions) + 1
+    judge_id = sql.add(
+        "judges",
+        name=name,
+        rubric=rubric,
+        number=number,
+        kind=kind,
+        hash=content,
+        config=as_json(config),
+        author=author,
+    )
+    return JudgeVersion(judge_id, name, rubric, number, kind, content, config)
+
+
+def judges_of(sql: Sql, run_id: int, rubric: str) -> list[JudgeVersion]:
+    """The versions that have rated the run, the one last at work first."""
+    order = sql.column(
+        """SELECT v.judge_id FROM verdicts v JOIN items i ON i.id = v.item_id
+        WHERE i.run_id = $run AND i.rubric = $rubric AND NOT i.retired
+        GROUP BY v.judge_id ORDER BY max(v.id) DESC""",
+        run=run_id,
+        rubric=rubric,
+    )
+    versions = {each.id: each for each in _judges(sql, "rubric = $rubric", rubric=rubric)}
+    return [versions[judge_id] for judge_id in order]
+
+
+def judge_named(sql: Sql, run_id: int, rubric: str, name: str | None) -> JudgeVersion | None:
+    """`NAME@2` is that version, `NAME` its last on this run, and None the run's only judge."""
+    versions = judges_of(sql, run_id, rubric)
+    names = list(dict.fromkeys(each.name for each in versions))
+    if name is None:
+        if len(names) > 1:
+            raise InputError(
+                "Several judges have rated this run. Name one of: {known}", known=", ".join(names)
+            )
+        return next(iter(versions), None)
+    for version in versions:
+        if name in (version.name, version.reference):
+            return version
+    raise NotFoundError(
+        "No judge named “{name}” has rated this run on {rubric}. Judges: {known}",
+        name=name,
+        rubric=rubric,
+        known=", ".join(names) or "–",
+    )
+
+
+def add(sql: Sql, verdicts: Sequence[tuple[int, int, Verdict]]) -> None:
+    """Each is an item's id, a judge version's id and the verdict. The last for a pair holds."""
+    rows = [
+        {
+            "item_id": item_id,
+            "judge_id": judge_id,
+            "label": verdict.label,
+            "feedback": verdict.feedback,
+            "outcome": verdict.outcome,
+            "reason": verdict.reason,
+            "score": verdict.score,
+            "confidence": verdict.confidence,
+            "claims": as_json([asdict(c) for c in verdict.claims]) if verdict.claims else None,
+            "calls": as_json([asdict(c) for c in verdict.calls]) if verdict.calls else None,
+        }
+        for item_id, judge_id, verdict in verdicts
+    ]
+    sql.add_all("verdicts", rows)
+
+
+def verdict_from(values: Sequence[Any]) -> Verdict:
+    """From the values of `VERDICT_COLUMNS`, which leave out the bulky calls."""
+    label, feedback, outcome, reason, score, confidence, claims = values
+    claims = tuple(Claim(**each) for each in json.loads(claims)) if claims else ()
+    return Verdict(label, feedback, outcome, reason, score, confidence, claims)
+
+
+def _judges(sql: Sql, condition: str, **values: object) -> list[JudgeVersion]:
+    query = f"SELECT id, name, rubric, number, kind, hash, config FROM judges WHERE {condition}"
+    return [
+        JudgeVersion(id_, name, rubric, number, kind, content, json.loads(config))
+        for id_, name, rubric, number, kind, content, config in sql.rows(query, **values)
+    ]

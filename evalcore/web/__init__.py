@@ -1,0 +1,1 @@
+"""The app: its shell, shared widgets, API, sign-in and translations."""

@@ -1,0 +1,84 @@
+"""`POST /api/v1/ROUTE` calls the workflow with that route. Arguments and result are JSON."""
+
+import logging
+import secrets
+from collections.abc import Callable
+from typing import Any
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from evalcore.domain import errors, limits
+from evalcore.web import host
+from evalcore.workflows import identity, wire
+from evalcore.workflows.caller import WORKFLOWS, Caller, owner
+
+# Room for the largest file in base64.
+_BODY_BYTES = limits.FILE_BYTES * 3 // 2
+_STATUS = (
+    (errors.ForbiddenError, 403),
+    (errors.NotFoundError, 404),
+    (errors.ConflictError, 409),
+    (errors.InputError, 400),
+    (errors.WorkError, 503),
+)
+_log = logging.getLogger(__name__)
+
+
+async def _respond(request: Request) -> Response:
+    try:
+        caller = await run_in_threadpool(_caller, request.headers.get("authorization", ""))
+        if caller.role is None:
+            return _error(401, "This needs a valid API token: Authorization: Bearer TOKEN")
+        workflow = (await run_in_threadpool(wire.routes)).get(request.path_params["route"])
+        if workflow is None:
+            return _error(404, "There is no such route.")
+        if request.method != "POST":
+            return _error(405, "Every route takes POST.")
+        caller.require(WORKFLOWS[workflow].role)
+        body = await bounded_body(request, _BODY_BYTES)
+        result = await run_in_threadpool(_call, workflow, caller, body)
+        return Response(result, media_type="application/json")
+    except errors.EvalcoreError as error:
+        return _error(
+            next(code for kind, code in _STATUS if isinstance(error, kind)), error.message
+        )
+    except Exception:
+        _log.exception("A request to %s failed", request.url.path)
+        return _error(500, "Something went wrong in Evalcore. Your saved work is safe.")
+
+
+async def bounded_body(request: Request, limit: int) -> bytearray:
+    too_large = errors.InputError("The request is larger than {limit} bytes.", limit=limit)
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise too_large
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limit:
+            raise too_large
+    return body
+
+
+def _caller(authorization: str) -> Caller:
+    scheme, _, token = authorization.partition(" ")
+    token = token.strip() if scheme.lower() == "bearer" else ""
+    if secrets.compare_digest(token.encode(), host.OWNER_TOKEN.encode()):
+        return owner(host.workspace())
+    return identity.holder_of(host.workspace(), "token", token)
+
+
+def _call(workflow: Callable[..., Any], caller: Caller, body: bytearray) -> bytes:
+    both_ends = wire.wire_of(workflow)
+    arguments = both_ends.read_request(body)
+    body.clear()
+    return both_ends.write_result(workflow(caller, **arguments))
+
+
+def _error(status: int, text: str) -> Response:
+    return JSONResponse({"error": text}, status)
+
+
+ROUTES = [Route(wire.PREFIX + "{route:path}", _respond, methods=["GET", "POST", "PUT", "DELETE"])]

@@ -1,0 +1,16 @@
+// A plain HTML form. Its reply can set an HttpOnly cookie, and no password crosses the websocket.
+export default function ({ data, parentElement }) {
+  const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  const form = make("form", { method: "post", action: data.action });
+  const next = { name: "next", type: "hidden", value: location.pathname + location.search };
+  for (const { label, ...properties } of [...data.fields, next]) {
+    const input = make("input", { required: true, ...properties });
+    const row = label ? make("label", { textContent: label }) : form;
+    row.append(input);
+    if (label) form.append(row);
+  }
+  form.append(make("button", { textContent: data.submit, className: data.fields.length ? "main" : "" }));
+  parentElement.querySelector("form")?.remove();
+  parentElement.append(form);
+  form.querySelector("label input:not([readonly])")?.focus();
+}

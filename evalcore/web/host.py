@@ -1,0 +1,25 @@
+"""The workspace that this process serves."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from evalcore.workflows.workspace import Workspace
+
+# Commands on this machine read it from the workspace, and it dies with the process.
+OWNER_TOKEN = secrets.token_urlsafe(32)
+
+_served: list[Workspace] = []
+
+
+@contextmanager
+def serving(workspace: Workspace) -> Iterator[None]:
+    _served.append(workspace)
+    try:
+        yield
+    finally:
+        _served.remove(workspace)
+
+
+def workspace() -> Workspace:
+    return _served[-1]

@@ -1,0 +1,22 @@
+"""The script that Streamlit runs for every page: sign-in, the menu, then the page itself."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from evalcore.web import navigation, sign_in, top_bar
+from evalcore.web.visitor import caller
+
+_FOLDER = Path(__file__).parent
+
+# Set before the menu, whose icons would otherwise become a favicon fetched from Google.
+st.set_page_config(page_icon=str(_FOLDER / "icon.svg"), layout="wide")
+visitor = caller()
+page = navigation.menu(visitor)
+st.set_page_config(f"{page.title} · Evalcore")
+st.html(_FOLDER / "shell.css")
+top_bar.show(visitor)
+if visitor.role is None:
+    sign_in.show()
+else:
+    page.run()

@@ -1,0 +1,32 @@
+"""Who is at this browser."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from evalcore.domain.errors import InputError
+from evalcore.domain.names import checked_name
+from evalcore.web import host, preferences
+from evalcore.web.sign_in_routes import COOKIE
+from evalcore.workflows import identity
+from evalcore.workflows.caller import Caller, owner
+
+
+def caller() -> Caller:
+    """Call this for each action and never keep the result: a session can be revoked at any time."""
+    workspace = host.workspace()
+    if not identity.has_accounts(workspace):
+        try:
+            return replace(owner(workspace), name=checked_name(preferences.get("name") or ""))
+        except InputError:
+            return owner(workspace)
+    if email := vouched_email():
+        return identity.by_email(workspace, email)
+    return identity.holder_of(workspace, "session", st.context.cookies.get(COOKIE, ""))
+
+
+def vouched_email() -> str | None:
+    """The address from single sign-on, unless the provider says that it is unverified."""
+    verified = str(st.user.get("email_verified", True)).lower() == "true"
+    email = st.user.get("email") if st.user.get("is_logged_in") and verified else None
+    return email if isinstance(email, str) else None

@@ -1,0 +1,1 @@
+"""One function a use case. Pages, commands and routes all call these."""

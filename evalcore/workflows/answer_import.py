@@ -1,0 +1,185 @@
+"""Bringing a system's answers into a run."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from evalcore.domain.collections import Run
+from evalcore.domain.digests import digest
+from evalcore.domain.errors import InputError
+from evalcore.domain.files import File
+from evalcore.domain.messages import Message
+from evalcore.domain.questions import Golden
+from evalcore.domain.rows import AnswerRow
+from evalcore.domain.text import normalise
+from evalcore.formats.reading import read_answers
+from evalcore.store import questions, runs, sets
+from evalcore.store.runs import NewAnswer
+from evalcore.store.sql import Sql
+from evalcore.workflows import catalogue, rating_import
+from evalcore.workflows.caller import Caller, workflow
+from evalcore.workflows.question_import import key_for
+
+
+@dataclass(frozen=True, slots=True)
+class ImportedAnswers:
+    added: int
+    known: int
+    new_questions: int
+    differing: int
+    verdicts: int
+    grades: int
+    messages: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class _Asked:
+    """The question that a row answers."""
+
+    id: int
+    key: str
+    revision_id: int
+    golden: Golden
+
+
+@workflow("expert", route="answers/import")
+def import_answers(
+    caller: Caller,
+    file: File,
+    run_name: str,
+    set_name: str | None = None,
+    random_sample: bool = False,
+    mapping: dict[str, str] | None = None,
+) -> ImportedAnswers:
+    """Add a file's answers, verdicts and grades to a run, all or none."""
+    rubrics = catalogue.list_rubrics(caller)
+    rows = [rating_import.checked(row, rubrics) for row in read_answers(file, mapping)]
+    with caller.db.write() as sql:
+        run = _run_for(sql, run_name, set_name, caller.name)
+        asked, new_questions = _questions_for(sql, run.set_id, rows, caller.name)
+        answer_ids, added = _answers_for(sql, run, rows, asked)
+        rated = list(zip(answer_ids, rows, strict=True))
+        verdicts, grades = rating_import.save(sql, run.id, rated, rubrics, caller.name)
+        if random_sample:
+            rating_import.save_sample(sql, run.id, rated, caller.name)
+    known = len(set(answer_ids)) - added
+    differing = sum(_differs(row.golden, q.golden) for row, q in zip(rows, asked, strict=True))
+    messages = [
+        Message(
+            "Answers in “{name}”: {added} added, {known} already there. "
+            "Also added: {verdicts} verdicts, {grades} grades, {questions} draft questions.",
+            name=run.name,
+            added=added,
+            known=known,
+            verdicts=verdicts,
+            grades=grades,
+            questions=new_questions,
+        )
+    ]
+    if differing:
+        messages.append(
+            Message(
+                "{count} rows differ from their question in the set, in wording or golden answer. "
+                "The set's question was kept.",
+                count=differing,
+            )
+        )
+    return ImportedAnswers(added, known, new_questions, differing, verdicts, grades, (*messages,))
+
+
+def _run_for(sql: Sql, name: str, set_name: str | None, author: str) -> Run:
+    run = runs.find(sql, name)
+    if run is None:
+        return runs.add(sql, name, sets.find_or_add(sql, set_name or name, author).id, author)
+    actual = sets.get(sql, run.set_id).name
+    if set_name and set_name.strip() != actual:
+        raise InputError("The run “{name}” belongs to the set “{set}”.", name=name, set=actual)
+    return run
+
+
+def _questions_for(
+    sql: Sql, set_id: int, rows: Sequence[AnswerRow], author: str
+) -> tuple[list[_Asked], int]:
+    """Each row's question, by id or else by text, and how many had to be added."""
+    known = {
+        each.key: _Asked(each.id, each.key, each.revision_id, each.golden)
+        for each in questions.in_set(sql, set_id)
+    }
+    in_set = {normalise(each.golden.question): key for key, each in reversed(known.items())}
+    in_file: dict[str, str] = {}
+    missing: dict[str, Golden] = {}
+    keys = []
+    for row in rows:
+        key = row.question_key
+        if key is None or (key not in known and key not in missing):
+            text = normalise(row.golden.question)
+            key = in_set.get(text) or key or in_file.get(text) or key_for(text)
+            in_file.setdefault(text, key)
+        if key not in known:
+            missing.setdefault(key, row.golden)
+        keys.append(key)
+    ids = questions.add(sql, set_id, list(missing))
+    revision_ids = questions.add_revisions(sql, [*zip(ids, missing.values(), strict=True)], author)
+    for key, id_, revision_id in zip(missing, ids, revision_ids, strict=True):
+        known[key] = _Asked(id_, key, revision_id, missing[key])
+    return [known[key] for key in keys], len(missing)
+
+
+def _answers_for(
+    sql: Sql, run: Run, rows: Sequence[AnswerRow], asked: Sequence[_Asked]
+) -> tuple[list[int], int]:
+    """Each row's answer id, and how many answers had to be added."""
+    index = runs.answer_index(sql, run.id)
+    contents = {key: (question_id, mark) for key, (_, question_id, mark) in index.items()}
+    marks = [runs.digest_of(row.answer, row.second_answer) for row in rows]
+    keys = _answer_keys(rows, asked, marks)
+    new = []
+    for row, question, key, mark in zip(rows, asked, keys, marks, strict=True):
+        if key not in contents:
+            contents[key] = question.id, mark
+            new.append(
+                NewAnswer(key, question.id, question.revision_id, row.answer, row.second_answer)
+            )
+        elif contents[key] != (question.id, mark):
+            raise InputError(
+                "Row {line}: the answer_id “{key}” already stands for another answer in this run. "
+                "Give it another id, or import the file as a new run.",
+                line=row.line,
+                key=key,
+            )
+    ids = {key: answer_id for key, (answer_id, _, _) in index.items()}
+    ids.update(zip((each.key for each in new), runs.add_answers(sql, run.id, new), strict=True))
+    return [ids[key] for key in keys], len(new)
+
+
+def _answer_keys(
+    rows: Sequence[AnswerRow], asked: Sequence[_Asked], marks: Sequence[str]
+) -> list[str]:
+    """Ids made from the content, for rows that have none.
+
+    A repeated row is one more answer, unless it only brings other raters: a flat table repeats
+    an answer once a reviewer.
+    """
+    repeats: Counter[str] = Counter()
+    raters: dict[str, set[tuple[str, str, str]]] = defaultdict(set)
+    keys = []
+    for row, question, mark in zip(rows, asked, marks, strict=True):
+        if row.key:
+            keys.append(row.key)
+            continue
+        stem = f"a-{digest(question.key, mark)[:12]}"
+        mine = {("grade", each.reviewer, each.rubric) for each in row.grades} or {
+            ("verdict", each.judge, each.rubric) for each in row.verdicts
+        }
+        if not mine or not raters[stem] or mine & raters[stem]:
+            repeats[stem] += 1
+            raters[stem].clear()
+        raters[stem] |= mine
+        keys.append(stem if repeats[stem] == 1 else f"{stem}-{repeats[stem]}")
+    return keys
+
+
+def _differs(row: Golden, kept: Golden) -> bool:
+    if row.question != kept.question and normalise(row.question) != normalise(kept.question):
+        return True
+    return bool(row.golden_answers) and set(row.golden_answers) != set(kept.golden_answers)

@@ -1,0 +1,116 @@
+"""The verdicts, grades and adjudications that come along with imported answers."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from evalcore.domain.errors import InputError
+from evalcore.domain.rows import AnswerRow, RecordedAdjudication, RecordedGrade, RecordedVerdict
+from evalcore.domain.rubrics import Rubric
+from evalcore.store import items, recorded, runs, verdicts
+from evalcore.store.sql import Sql
+
+Rating = TypeVar("Rating", RecordedVerdict, RecordedGrade, RecordedAdjudication)
+Rated = Sequence[tuple[int, AnswerRow]]
+
+
+def checked(row: AnswerRow, rubrics: Mapping[str, Rubric]) -> AnswerRow:
+    """The row with each label as its rubric spells it."""
+    if not (row.verdicts or row.grades or row.adjudications):
+        return row
+
+    def rubric_of(name: str) -> Rubric:
+        if name not in rubrics:
+            raise InputError(
+                "Row {line}: there is no rubric named “{name}”. Create it first, or use one of: "
+                "{known}",
+                line=row.line,
+                name=name,
+                known=", ".join(rubrics),
+            )
+        if rubrics[name].scale == "pair" and row.second_answer is None:
+            raise InputError("Row {line}: a pair needs a second_answer.", line=row.line)
+        return rubrics[name]
+
+    def label(rubric: str, written: str) -> str:
+        if (meant := rubric_of(rubric).label_of(written)) is None:
+            raise InputError(
+                "Row {line}: “{label}” is not a label of {rubric}. Its labels are: {known}",
+                line=row.line,
+                label=written,
+                rubric=rubric,
+                known=", ".join(rubrics[rubric].labels),
+            )
+        return meant
+
+    def verdict(each: RecordedVerdict) -> RecordedVerdict:
+        rubric, said = rubric_of(each.rubric), each.verdict
+        if said.label is None:
+            return each
+        score = rubric.score_of(said.label) if said.score is None else said.score
+        return replace(
+            each, verdict=replace(said, label=label(each.rubric, said.label), score=score)
+        )
+
+    return replace(
+        row,
+        verdicts=tuple(map(verdict, row.verdicts)),
+        grades=tuple(replace(g, label=label(g.rubric, g.label)) for g in row.grades),
+        adjudications=tuple(replace(a, label=label(a.rubric, a.label)) for a in row.adjudications),
+    )
+
+
+def save(
+    sql: Sql, run_id: int, rated: Rated, rubrics: Mapping[str, Rubric], author: str
+) -> tuple[int, int]:
+    """Add what the run has never had. Returns how many verdicts and grades that was."""
+    in_use = dict.fromkeys(items.rubrics_in(sql, run_id))
+    for _, row in rated:
+        in_use.update({each.rubric: None for each in row.verdicts + row.grades + row.adjudications})
+    item_ids = {}
+    for name in in_use:
+        items.ensure(sql, run_id, rubrics[name])
+        item_ids[name] = items.ids_by_answer(sql, run_id, name)
+
+    def unseen(
+        ratings_of: Callable[[AnswerRow], Sequence[Rating]], history: dict[int, list[Rating]]
+    ) -> list[tuple[int, Rating]]:
+        """Old ratings stay old, so importing a file again cannot revert a later change."""
+        found = []
+        for answer_id, row in rated:
+            for rating in ratings_of(row):
+                if rating not in (earlier := history.setdefault(answer_id, [])):
+                    earlier.append(rating)
+                    found.append((item_ids[rating.rubric][answer_id], rating))
+        return found
+
+    said = unseen(lambda row: row.verdicts, recorded.verdicts(sql, run_id, history=True))
+    judge_ids = {
+        (name, rubric): verdicts.judge_version(sql, name, rubric, "recorded", {}, author).id
+        for name, rubric in dict.fromkeys((each.judge, each.rubric) for _, each in said)
+    }
+    verdicts.add(sql, [(id_, judge_ids[v.judge, v.rubric], v.verdict) for id_, v in said])
+    grades = unseen(lambda row: row.grades, recorded.grades(sql, run_id, history=True))
+    recorded.add_grades(sql, grades)
+    settled = recorded.adjudications(sql, run_id, history=True)
+    recorded.add_adjudications(sql, unseen(lambda row: row.adjudications, settled))
+    return len(said), len(grades)
+
+
+def save_sample(sql: Sql, run_id: int, rated: Rated, author: str) -> None:
+    """Record the graded rows as an audit, one a rubric."""
+    if len({answer_id for answer_id, _ in rated}) != len(runs.answer_index(sql, run_id)):
+        raise InputError(
+            "A random sample of this file is not one of the run, which has other answers too. "
+            "Import the file as a new run."
+        )
+    graded: dict[str, dict[int, None]] = {}
+    for answer_id, row in rated:
+        for grade in row.grades:
+            graded.setdefault(grade.rubric, {})[answer_id] = None
+    if not graded:
+        raise InputError("No row of the file is graded, so there is no random sample to record.")
+    for rubric, answer_ids in graded.items():
+        item_ids = items.ids_by_answer(sql, run_id, rubric)
+        sample = [item_ids[answer_id] for answer_id in answer_ids]
+        recorded.add_uniform_audit(sql, run_id, rubric, sample, len(item_ids), author)

@@ -1,0 +1,40 @@
+from pathlib import Path
+
+import pytest
+
+from tests.support.chromium import chromium, new_page
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if Path(__file__).parent in item.path.parents:
+            item.add_marker(pytest.mark.browser)
+
+
+# Not for the whole session: Playwright keeps an event loop running, which breaks `asyncio.run`.
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def person(browser):
+    """Opens a tab in a fresh profile. No tab may ask another host for anything."""
+    pages, requests = [], []
+
+    def arrive(**options):
+        pages.append(new_page(browser, **options))
+        pages[-1].on("request", lambda request: requests.append(request.url))
+        return pages[-1]
+
+    yield arrive
+    for page in pages:
+        page.context.close()
+    local = ("http://127.0.0.1:", "https://127.0.0.1:", "blob:", "data:")
+    assert [url for url in requests if not url.startswith(local)] == []
+
+
+@pytest.fixture
+def page(person):
+    return person()

@@ -1,0 +1,77 @@
+"""Every text for users has its Chinese, once, with the same placeholders."""
+
+import ast
+import string
+import tomllib
+from collections import defaultdict
+
+from evalcore.bundle import ROOT
+from evalcore.web.i18n import chinese
+
+SPEAKERS = {"t", "plain", "Message", "undefined"}
+# Commands speak English only.
+SOURCES = [
+    path
+    for folder in ("evalcore", "pages")
+    for path in sorted((ROOT / folder).rglob("*.py"))
+    if path.parent.name != "cli"
+]
+
+
+def spoken():
+    """The first argument of each call that makes a text for users, with its file."""
+    trees = {path: ast.parse(path.read_text(encoding="utf-8")) for path in SOURCES}
+    nodes = [(path, node) for path, tree in trees.items() for node in ast.walk(tree)]
+    errors = {"EvalcoreError"}
+    for _ in range(4):
+        errors |= {
+            node.name
+            for _, node in nodes
+            if isinstance(node, ast.ClassDef) and errors & {ast.unparse(b) for b in node.bases}
+        }
+    return [
+        (str(path.relative_to(ROOT)), node.args[0])
+        for path, node in nodes
+        if isinstance(node, ast.Call)
+        and node.args
+        and ast.unparse(node.func).rpartition(".")[2] in SPEAKERS | errors
+    ]
+
+
+def templates():
+    return {
+        branch.value: path
+        for path, first in spoken()
+        for branch in ([first.body, first.orelse] if isinstance(first, ast.IfExp) else [first])
+        if isinstance(branch, ast.Constant)
+    }
+
+
+def placeholders(template):
+    return {name for _, name, _, _ in string.Formatter().parse(template) if name}
+
+
+def test_every_text_has_its_chinese():
+    missing = [f"{path}: {text}" for text, path in templates().items() if text not in chinese()]
+    assert not missing, "\n".join(missing)
+
+
+def test_no_translation_is_left_over():
+    assert sorted(chinese().keys() - templates().keys()) == []
+
+
+def test_no_template_is_built_at_run_time():
+    built = [f"{p}:{n.lineno}" for p, n in spoken() if isinstance(n, ast.JoinedStr | ast.BinOp)]
+    assert built == []
+
+
+def test_translations_keep_their_placeholders():
+    assert [en for en, zh in chinese().items() if placeholders(en) != placeholders(zh)] == []
+
+
+def test_a_text_stands_in_one_catalogue():
+    homes = defaultdict(list)
+    for path in (ROOT / "evalcore/web/locales/zh").glob("*.toml"):
+        for text in tomllib.loads(path.read_text(encoding="utf-8")):
+            homes[text].append(path.name)
+    assert {text: names for text, names in homes.items() if len(names) > 1} == {}
