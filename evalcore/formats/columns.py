@@ -74,6 +74,7 @@ _BESIDE = {
 _REPEATABLE = {METADATA, IGNORE, "verdict", "grade", "golden_answer", "category", "contexts"}
 
 FIELDS = {kind: (*names, METADATA, IGNORE) for kind, names in _NAMES.items()}
+HEADERS = (*_SPELLINGS["questions"], *_SPELLINGS["answers"])
 QUESTION_HEADERS = ("question", *_GOLDEN["question"].split())
 
 

@@ -7,10 +7,10 @@ from typing import TextIO
 
 from evalcore.domain.errors import InputError
 
-# With every encoding as a candidate, short Chinese files are sometimes taken for Japanese.
+# With every encoding as a candidate, short Chinese files are more often taken for something else.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("gb18030", "big5", "cp1252"),
+    *("gb18030", "big5", "cp932", "cp949", "cp1251", "cp1252"),
 )
 
 

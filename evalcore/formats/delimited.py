@@ -3,14 +3,14 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, TextIO
 
 from evalcore.domain import limits
 from evalcore.domain.messages import Message
 from evalcore.formats import guards
-from evalcore.formats.grids import HEAD_ROWS, Cells, find_header
+from evalcore.formats.grids import HEAD_ROWS, Cells, Marks, find_header
 
 _SEPARATORS = ",;\t|，；"
 # What a spreadsheet would run, or such a text behind apostrophes of its own.
@@ -19,7 +19,7 @@ _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
 csv.field_size_limit(max(csv.field_size_limit(), limits.FIELD_CHARACTERS + 1))
 
 
-def read_grid(text: TextIO, marks: Collection[str], *, tabs: bool) -> Iterator[Cells]:
+def read_grid(text: TextIO, marks: Marks, *, tabs: bool) -> Iterator[Cells]:
     """The rows of cells. `tabs` settles the separator where the header has only one column."""
     sample = text.read(100_000)
     separator, header = _sniff(sample, marks, "\t" + _SEPARATORS if tabs else _SEPARATORS)
@@ -68,17 +68,17 @@ def write_grid(grid: Iterable[Sequence[Any]]) -> bytes:
         return content.getvalue()
 
 
-def _sniff(sample: str, marks: Collection[str], separators: str) -> tuple[str, Cells]:
+def _sniff(sample: str, marks: Marks, separators: str) -> tuple[str, Cells]:
     """The separator under which the header is known and widest, and that header."""
-    best: tuple[tuple[bool, int], str, Cells] = ((False, 0), separators[0], [])
+    best: tuple[tuple[int, int], str, Cells] = ((0, 0), separators[0], [])
     for separator in separators:
         reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator)
         head = list(islice(reader, HEAD_ROWS))
-        index, marked, width = find_header(head, marks)
+        index, known, width = find_header(head, marks)
         # With no known header, a separator counts only if the rows below are as wide.
         even = sum(len(cells) == len(head[index]) for cells in head) * 2 > sum(map(any, head))
-        if (marked or even) and (marked, width) > best[0]:
-            best = ((marked, width), separator, head[index])
+        if (known or even) and (known, width) > best[0]:
+            best = ((known, width), separator, head[index])
     return best[1:]
 
 

@@ -92,7 +92,7 @@ def to_answer(row: Row, line: int) -> AnswerRow:
     )
 
 
-def _read(row: Row, field: str, read: Callable[[Any], _T]) -> _T | None:
+def _read(row: Row, field: str, read: Callable[[Any], _T | None]) -> _T | None:
     value = row.get(field)
     try:
         return None if value is None else read(value)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
@@ -33,6 +33,15 @@ class Table:
     rows: list[Row]
     lines: list[int]
     flat: bool
+    warnings: tuple[Message, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Marks:
+    """Bare names that give a header away: it has one `required`, and the most that are `known`."""
+
+    required: frozenset[str] = frozenset()
+    known: frozenset[str] = frozenset()
 
 
 def fold(name: str) -> str:
@@ -45,31 +54,29 @@ def bare(header: str) -> str:
     return fold(re.sub(r"(?<=.)[(（\[【].*[)）\]】]\W*$", "", header[:200]))
 
 
-def find_header(head: Sequence[Cells], marks: Collection[str]) -> tuple[int, bool, int]:
-    """The header's index, whether it has one of the folded `marks`, and its width.
-
-    Titles and notes above a header are narrower than it is.
-    """
+def find_header(head: Sequence[Cells], marks: Marks) -> tuple[int, int, int]:
+    """The header's index, how many of its names are known, and its width."""
     widths = [sum(1 for cell in cells if cell.strip()) for cells in head]
-    marked = [
-        index
-        for index, cells in enumerate(head)
-        if any(bare(cell) in marks for cell in cells[: guards.COLUMNS])
-    ]
-    if marked:
-        index = max(marked, key=widths.__getitem__)
-        return index, True, widths[index]
+    best = (0, 0, 0)
+    for index, cells in enumerate(head):
+        words = {bare(cell) for cell in cells[: guards.COLUMNS]}
+        known = len(words & marks.known) if words & marks.required else 0
+        # A title may be a known word too, but it is much narrower than the header below it.
+        if known > best[1] or (known and known == best[1] and widths[index] >= 2 * best[2]):
+            best = (index, known, widths[index])
+    if best[1]:
+        return best
     filled = sorted(filter(None, widths))
     if not filled:
-        return 0, False, 0
+        return best
     usual = filled[len(filled) // 2]
     # A header may leave one column unnamed, as pandas does with its index.
     enough = usual - 1 if usual > 3 else usual
     index = next(index for index, width in enumerate(widths) if width >= enough)
-    return index, False, widths[index]
+    return index, 0, widths[index]
 
 
-def to_table(grid: Iterable[Cells], marks: Collection[str]) -> Table:
+def to_table(grid: Iterable[Cells], marks: Marks) -> Table:
     grid = iter(grid)
     head = list(islice(grid, HEAD_ROWS))
     start, _, width = find_header(head, marks)
@@ -98,12 +105,16 @@ def to_table(grid: Iterable[Cells], marks: Collection[str]) -> Table:
         del rows[-1], lines[-1]
     elif ragged:
         raise ragged
-    used = (
-        name
-        for name, cell in zip(names, header, strict=True)
-        if cell.strip() or any(row.get(name, "").strip() for row in rows)
-    )
-    return Table(_join_continued(tuple(used), rows), rows, lines, flat=True)
+    headers, warnings = [], []
+    for name, cell in zip(names, header, strict=True):
+        if not cell.strip():
+            filled = [n for n, row in zip(lines, rows, strict=True) if row.get(name, "").strip()]
+            if not filled:
+                continue
+            if len(filled) < len(rows):
+                warnings.append(_stray(filled[0]))
+        headers.append(name)
+    return Table(_join_continued(tuple(headers), rows), rows, lines, True, tuple(warnings))
 
 
 def to_grid(headers: Sequence[str], rows: Sequence[Row]) -> Iterable[list[Any]]:
@@ -152,6 +163,13 @@ def _names(header: Cells) -> list[str]:
         if names.count(name) > 1:
             raise InputError("Two columns are both headed “{name}”. Rename one.", name=name[:80])
     return names
+
+
+def _stray(line: int) -> Message:
+    return Message(
+        "Row {row} has a value in a column with no header. Check that its cells have not slipped.",
+        row=line,
+    )
 
 
 def _ragged(cells: int, headers: int) -> Message:

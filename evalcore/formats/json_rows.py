@@ -4,14 +4,14 @@ import io
 import json
 import math
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
 from evalcore.domain import limits
 from evalcore.domain.errors import InputError
 from evalcore.domain.messages import Message
 from evalcore.formats import guards
-from evalcore.formats.grids import Row, Table, bare
+from evalcore.formats.grids import Marks, Row, Table, bare
 
 # Comment lines and code fences come along when JSON is copied from a chat or a README.
 _GAP = re.compile(r"(?:[\s,\ufeff]+|//[^\r\n]*|```[^\r\n]*)*+")
@@ -44,10 +44,28 @@ def parse(text: str) -> Any:
     return value
 
 
-def read_rows(text: TextIO, marks: Collection[str]) -> Table:
+def read_rows(text: TextIO, marks: Marks) -> Table:
+    if _is_jsonl(text):
+        return _table(_lines(text))
+    return to_table(_values(text.read()), marks)
+
+
+def to_table(values: list[Any], marks: Marks) -> Table:
+    """The rows in a whole file's values, of which there is usually one."""
+    rows = _unwrap(values[0], marks) if len(values) == 1 else values
+    guards.check_shape(rows=len(rows))
+    for number, row in enumerate(rows, 1):
+        try:
+            guards.check_value(row)
+        except InputError as error:
+            raise guards.at_row(number, error.message) from error
+    return _table(enumerate(rows, 1))
+
+
+def _table(numbered: Iterable[tuple[int, Any]]) -> Table:
     rows: list[Row] = []
     lines: list[int] = []
-    for line, row in _lines(text) if _is_jsonl(text) else _document(text.read(), marks):
+    for line, row in numbered:
         if not isinstance(row, dict):
             cause = Message('It should be an object, such as {{"question": "…"}}.')
             raise guards.at_row(line, cause)
@@ -102,7 +120,7 @@ def _lines(text: TextIO) -> Iterator[tuple[int, Any]]:
                 raise guards.at_row(number, error.message) from error
 
 
-def _document(text: str, marks: Collection[str]) -> Iterator[tuple[int, Any]]:
+def _values(text: str) -> list[Any]:
     values = []
     position = 0
     while (gap := _GAP.match(text, position)) and gap.end() < len(text):
@@ -114,21 +132,14 @@ def _document(text: str, marks: Collection[str]) -> Iterator[tuple[int, Any]]:
             raise guards.at_row(getattr(error, "lineno", 1), _not_json(error)) from error
         values.append(value)
         guards.check_shape(rows=len(values))
-    rows = _unwrap(values[0], marks) if len(values) == 1 else values
-    guards.check_shape(rows=len(rows))
-    for number, row in enumerate(rows, 1):
-        try:
-            guards.check_value(row)
-        except InputError as error:
-            raise guards.at_row(number, error.message) from error
-        yield number, row
+    return values
 
 
-def _unwrap(value: Any, marks: Collection[str]) -> list[Any]:
+def _unwrap(value: Any, marks: Marks) -> list[Any]:
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
     lists = {name: part for name, part in value.items() if isinstance(part, list) and part}
-    marked = [name for name in value if bare(name) in marks]
+    marked = [name for name in value if bare(name) in marks.required]
     if not marked:
         wrapped = [part for part in lists.values() if isinstance(part[0], dict)]
         if len(wrapped) == 1:

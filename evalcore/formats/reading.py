@@ -139,7 +139,7 @@ class _Gatherer:
         return cell
 
     def _fill_empty_answers(self, gathered: Row) -> None:
-        """A cell cannot tell no answer from an empty one, so our exports name the missing ones."""
+        """An empty cell is an empty answer, unless our export or an error says otherwise."""
         if self._exact:
             missing = gathered.get("not_given", "").split()
         else:

@@ -1,32 +1,34 @@
 """Any file of rows as a table, whichever of JSONL, JSON, CSV, TSV and xlsx it is."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from pathlib import PurePath
 
 from evalcore.domain.errors import InputError
 from evalcore.domain.files import File
 from evalcore.formats import delimited, grids, guards, json_rows
 from evalcore.formats.decoding import open_text
-from evalcore.formats.grids import Table
+from evalcore.formats.grids import Marks, Table
 
 __all__ = ["SUFFIXES", "Table", "read_table"]
 
 _JSON = (".jsonl", ".json", ".ndjson")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls")
-SUFFIXES = (*_JSON, ".csv", ".tsv", ".txt", *_WORKBOOKS)
+_YAML = (".yaml", ".yml")
+SUFFIXES = (*_JSON, ".csv", ".tsv", ".txt", *_WORKBOOKS, *_YAML)
 
 _LOOKS_LIKE_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 
 
-def read_table(file: File, expected: Iterable[str] = ()) -> Table:
+def read_table(file: File, expected: Iterable[str] = (), others: Iterable[str] = ()) -> Table:
     """The file's rows, without titles, empty rows and totals.
 
-    A row that has one of the `expected` headers, in any case or spelling, is taken for the header.
-    Without one, it is the first row that is as wide as those below it.
+    The header is a row with one of the `expected` names, in any case or spelling, and with the
+    most of those and the `others`. Failing that, it is the first row as wide as those below it.
     """
     guards.check_file(file)
-    marks = {grids.bare(header) for header in expected} - {""}
+    required = frozenset(filter(None, map(grids.bare, expected)))
+    marks = Marks(required, required.union(map(grids.bare, others)))
     suffix = PurePath(file.name).suffix.lower()
     if suffix and suffix not in SUFFIXES:
         raise InputError(
@@ -38,6 +40,10 @@ def read_table(file: File, expected: Iterable[str] = ()) -> Table:
     if suffix == ".xlsx":
         raise guards.damaged()
     with open_text(file.content) as text:
+        if suffix in _YAML:
+            from evalcore.formats.yaml_rows import read_values
+
+            return json_rows.to_table(read_values(text), marks)
         is_json = suffix in _JSON or _LOOKS_LIKE_JSON.match(text.read(1000))
         text.seek(0)
         guards.check_separators(file.content, b",[{\n" if is_json else b",;\t|\n")
@@ -46,21 +52,24 @@ def read_table(file: File, expected: Iterable[str] = ()) -> Table:
         return grids.to_table(delimited.read_grid(text, marks, tabs=suffix != ".csv"), marks)
 
 
-def _read_workbook(content: bytes, marks: Collection[str]) -> Table:
+def _read_workbook(content: bytes, marks: Marks) -> Table:
     from evalcore.formats.workbooks import read_sheets
 
-    best: tuple[tuple[bool, int], str, list[list[str]]] = ((False, 0), "", [])
+    best: tuple[tuple[int, int], str, list[list[str]]] = ((0, 0), "", [])
+    headed: list[list[str]] = []
     for name, grid in read_sheets(content):
-        start, marked, width = grids.find_header(grid[: grids.HEAD_ROWS], marks)
-        if not any(map(any, grid[start + 1 :])) and best[1]:
+        start, known, width = grids.find_header(grid[: grids.HEAD_ROWS], marks)
+        if not any(map(any, grid[start + 1 :])):
+            headed = headed or (grid if known else [])
             continue
-        if marked and best[0][0]:
+        if min(known, best[0][0]) > 1 or known == best[0][0] == 1:
             raise InputError(
                 "The sheets “{first}” and “{second}” both hold rows. Hide all but one, or save "
                 "each as a file of its own.",
                 first=best[1],
                 second=name,
             )
-        if (marked, width) > best[0]:
-            best = ((marked, width), name, grid)
-    return grids.to_table(best[2], marks)
+        if (known, width) > best[0]:
+            best = ((known, width), name, grid)
+    # A blank spreadsheet that nobody has filled in has a header, and notes that are not rows.
+    return grids.to_table(best[2] if best[0][0] else headed or best[2], marks)

@@ -85,7 +85,9 @@ def _flatten(record: Row) -> Row:
         row[f"final.{final['rubric']}"] = final["label"]
         row[f"final.{final['rubric']}.source"] = final["source"]
     for field, value in record.items():
-        if value not in (None, [], {}) or field == "contexts":
+        if value is None:
+            row[field] = None
+        elif value not in ([], {}) or field == "contexts":
             row[field] = _cell(value, field)
     return row
 
@@ -106,12 +108,12 @@ def _cell(value: Any, field: str) -> Any:
 
 def _grid(rows: list[Row]) -> Iterable[list[Any]]:
     headers = {"question"}.union(*rows)
-    if "answer_id" in headers or not headers.isdisjoint({"answer", "contexts", "error"}):
-        answers = ["answer", *headers & {"second_answer"}]
-        headers.update(answers)
-        if not all(row.get(field) for row in rows for field in answers):
-            headers.add("not_given")
-            for row in rows:
-                row["not_given"] = " ".join(field for field in answers if field not in row)
+    answers = sorted(headers & {"answer", "second_answer"})
+    # A cell cannot tell no answer from an empty one, so a column names those that are missing.
+    if not all(row.get(field) for row in rows for field in answers):
+        headers.add("not_given")
+        for row in rows:
+            missing = [field for field in answers if row.get(field) is None]
+            row.update(dict.fromkeys(missing, ""), not_given=" ".join(missing))
     order = sorted(headers, key=lambda header: (_ORDER.index(header.partition(".")[0]), header))
     return grids.to_grid(order, rows)

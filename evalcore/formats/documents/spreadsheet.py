@@ -6,7 +6,7 @@ from evalcore.domain.files import Extracted, File
 from evalcore.formats import delimited, guards
 from evalcore.formats.decoding import open_text
 from evalcore.formats.documents.layout import join, table_row
-from evalcore.formats.grids import Cells
+from evalcore.formats.grids import Cells, Marks
 from evalcore.formats.workbooks import read_sheets
 
 
@@ -15,7 +15,7 @@ def read(file: File) -> Extracted:
     if name.endswith((".csv", ".tsv")):
         guards.check_separators(file.content, b",;\t|\n")
         with open_text(file.content) as text:
-            return Extracted(_lines(delimited.read_grid(text, (), tabs=name.endswith(".tsv"))))
+            return Extracted(_lines(delimited.read_grid(text, Marks(), tabs=name.endswith(".tsv"))))
     sheets = ((title, _lines(grid)) for title, grid in read_sheets(file.content))
     return Extracted(join((f"{title}\n{lines}" for title, lines in sheets if lines), "\n\n"))
 

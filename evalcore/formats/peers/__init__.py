@@ -1,10 +1,11 @@
 """Other tools' formats. A new one is a module here and a line in `PEERS`."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from evalcore.domain.errors import InputError
 from evalcore.domain.files import File
-from evalcore.formats import guards, json_rows, tables
+from evalcore.formats import columns, guards, json_rows, tables
 from evalcore.formats.grids import Table
 from evalcore.formats.peers import (
     beir,
@@ -33,7 +34,7 @@ def read(file: File, expected: Iterable[str]) -> tuple[Table, Peer | None]:
     """The file's table, unpacked if it is in another tool's format, and that tool."""
     if file.name.lower().endswith(".zip"):
         return beir.read_archive(file), beir.PEER
-    table = tables.read_table(file, (*expected, "vars", "qa_pairs"))
+    table = tables.read_table(file, (*expected, "vars", "qa_pairs"), columns.HEADERS)
     headers = set(table.headers)
     peer = next((p for p in PEERS.values() if any(sign <= headers for sign in p.signs)), None)
     if peer is None:
@@ -46,4 +47,4 @@ def read(file: File, expected: Iterable[str]) -> tuple[Table, Peer | None]:
             raise guards.at_row(line, error.message) from error
         # These tools write every field that they have, and null for those not in use.
         rows.append({column: value for column, value in unpacked.items() if value is not None})
-    return Table(json_rows.headers_of(rows), rows, table.lines, table.flat), peer
+    return replace(table, headers=json_rows.headers_of(rows), rows=rows), peer

@@ -1,0 +1,150 @@
+import contextlib
+import io
+import random
+
+import docx
+import pytest
+import xlsxwriter
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+
+from evalcore.domain.errors import InputError
+from evalcore.domain.files import File
+from evalcore.formats.documents import extract
+from evalcore.formats.guards import OLD_OFFICE
+
+
+def pdf(*pages, trailer=""):
+    kids = " ".join(f"{3 + 2 * n} 0 R" for n in range(len(pages)))
+    objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]>>"]
+    font = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
+    for n, text in enumerate(pages):
+        stream = f"BT /F 12 Tf 20 100 Td ({text}) Tj ET"
+        objects.append(
+            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 300 200]{font}/Contents {4 + 2 * n} 0 R>>"
+        )
+        objects.append(f"<</Length {len(stream)}>>stream\n{stream}\nendstream")
+    body = "".join(f"{n} 0 obj\n{each}\nendobj\n" for n, each in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}trailer<</Root 1 0 R{trailer}>>\n%%EOF".encode()
+
+
+def word():
+    document = docx.Document()
+    document.add_heading("年假")
+    paragraph = document.add_paragraph("每年")
+    for tag, run in (("del", "<w:delText>五</w:delText>"), ("ins", "<w:t>十</w:t>")):
+        paragraph._p.append(parse_xml(f"<w:{tag} {nsdecls('w')}><w:r>{run}</w:r></w:{tag}>"))
+    paragraph.add_run("天。")
+    table = document.add_table(2, 2)
+    table.cell(0, 0).merge(table.cell(1, 0)).text = "住宿"
+    table.cell(0, 1).text, table.cell(1, 1).text = "北京 500 元", "其他\n350 元"
+    document.add_paragraph("完")
+    content = io.BytesIO()
+    document.save(content)
+    return content.getvalue()
+
+
+def excel():
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content) as book:
+        book.add_worksheet("空")
+        sheet = book.add_worksheet("补贴")
+        sheet.write_row(0, 0, ["城市", "比例"])
+        sheet.write(2, 0, "北京")
+        sheet.write(2, 1, 0.8, book.add_format({"num_format": "0%"}))
+    return content.getvalue()
+
+
+PAGE = """<html><head><meta charset="gbk"><title>x</title><style>p {}</style></head><body><nav>Home</nav>
+<h1>年假</h1><p>Ten   <b>days</b> &amp;
+more.<br>Ask HR.</p><script>run()</script><!-- note --><ul><li>One</li><li>Two</li></ul>
+<table><tr><td rowspan=2>住宿</td><td>500</td></tr><tr><td>350</td></tr></table>
+<pre>a
+  b</pre></body></html>"""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gbk", "utf-16"])
+def test_plain_text(encoding):
+    content = "# 员工手册\r\n\r\n病假须提交诊断证明。\r\n".encode(encoding)
+    assert extract(File("制度/手册.MD", content)).text == "# 员工手册\n\n病假须提交诊断证明。\n"
+
+
+def test_word_keeps_tables_in_place_and_accepts_tracked_changes():
+    text = extract(File("a.docx", word())).text
+    assert text == "年假\n\n每年十天。\n\n住宿 | 北京 500 元\n住宿 | 其他 350 元\n\n完"
+
+
+def test_pdf_pages():
+    extracted = extract(File("a.pdf", pdf("First page", "", "Third page")))
+    assert [extracted.text[start:][:5] for start in extracted.page_starts[::2]] == [
+        "First",
+        "Third",
+    ]
+
+
+def test_html():
+    assert extract(File("a.html", PAGE.encode("gbk"))).text == (
+        "年假\n\nTen days & more.\nAsk HR.\n\nOne\nTwo\n\n住宿 | 500\n住宿 | 350\n\na\n  b"
+    )
+
+
+def test_spreadsheets():
+    assert extract(File("a.xlsx", excel())).text == "补贴\n城市 | 比例\n北京 | 80%"
+    assert (
+        extract(File("a.csv", "城市;比例\n\n北京;0,8\n".encode())).text == "城市 | 比例\n北京 | 0,8"
+    )
+
+
+LOCKED_OFFICE = OLD_OFFICE + bytes(500) + "EncryptedPackage".encode("utf-16-le")
+LOCK = f"/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'ab' * 32}>/U<{'cd' * 32}>>>"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.pdf", pdf(""), "scanned"),
+        ("a.pdf", pdf("Secret", trailer=LOCK), "encrypted"),
+        ("a.pdf", b"%PDF-1.4 cut", "damaged"),
+        ("a.docx", LOCKED_OFFICE, "encrypted"),
+        ("a.xlsx", LOCKED_OFFICE, "encrypted"),
+        ("a.docx", word()[:2000], "damaged"),
+        ("a.docx", excel(), "damaged"),
+        ("a.xlsx", word(), "damaged"),
+        ("a.doc", OLD_OFFICE, "Save it as .docx"),
+        ("a.txt", b"", "empty"),
+        ("a.html", b"<p> </p>", "no text"),
+        ("a.txt", b"\x89PNG\r\n\x1a\n" + bytes(40), "not readable text"),
+        ("a.pptx", b"x", "cannot be read as a document"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_refusal_names_its_cause(name, content, cause):
+    with pytest.raises(InputError, match=cause):
+        extract(File(name, content))
+
+
+def test_damaged_files_are_read_or_refused():
+    rng = random.Random(0)
+    files = {"a.docx": word(), "a.xlsx": excel(), "a.pdf": pdf("Text"), "a.html": PAGE.encode()}
+    for name, content in files.items():
+        for _ in range(60):
+            damaged = bytearray(content)
+            for _ in range(3):
+                damaged[rng.randrange(len(damaged))] = rng.randrange(256)
+            with contextlib.suppress(InputError):
+                assert extract(File(name, bytes(damaged))).text.encode()
+
+
+def test_public_documents(public_data):
+    read, refused = {}, {}
+    for path in public_data.glob("documents/*/*.*"):
+        name = f"{path.parent.name}/{path.name}"
+        try:
+            read[name] = extract(File(name, path.read_bytes()))
+        except InputError as error:
+            refused[name] = "scanned" in str(error)
+    assert (len(read), refused) == (11, {"docling/ocr_test.pdf": True})
+    assert len(read["docling/multi_page.pdf"].page_starts) == 5
+    assert read["docling/word_tables.docx"].text.count(" | ") > 40
+    sheet, table = (read[f"chatchat/langchain-ChatGLM_closed.{kind}"] for kind in ("xlsx", "csv"))
+    assert sheet.text.splitlines()[1:13] == table.text.splitlines()[:12]
