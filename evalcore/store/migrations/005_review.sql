@@ -12,7 +12,9 @@ CREATE TABLE items (
     retired BOOLEAN NOT NULL DEFAULT false
 );
 
--- An undo is a row with no label that names the grade it `undoes`.
+-- An undo is a row with no label that names the grade it `undoes`. `event` names the key press,
+-- so that one sent twice is saved once. `mode` is the queue that a grade was given in, and NULL
+-- for an imported one.
 CREATE TABLE grades (
     id BIGINT NOT NULL,
     item_id BIGINT NOT NULL,
@@ -22,6 +24,9 @@ CREATE TABLE grades (
     note VARCHAR NOT NULL DEFAULT '',
     causes VARCHAR[] NOT NULL DEFAULT [],
     undoes BIGINT,
+    event VARCHAR,
+    mode VARCHAR,
+    seconds DOUBLE,
     created TIMESTAMP NOT NULL DEFAULT (now() AT TIME ZONE 'UTC')
 );
 
@@ -34,11 +39,20 @@ CREATE TABLE adjudications (
     created TIMESTAMP NOT NULL DEFAULT (now() AT TIME ZONE 'UTC')
 );
 
+-- Who has been shown a verdict or another's grade for an answer. Their grades of it are assisted.
+CREATE TABLE exposures (
+    answer_id BIGINT NOT NULL,
+    reviewer VARCHAR NOT NULL,
+    created TIMESTAMP NOT NULL DEFAULT (now() AT TIME ZONE 'UTC')
+);
+
+-- The rows for one run and rubric are the rounds of one sample. An imported one has no seed.
 CREATE TABLE audits (
     id BIGINT NOT NULL,
     run_id BIGINT NOT NULL,
     rubric VARCHAR NOT NULL,
     seed BIGINT,
+    strata VARCHAR,
     author VARCHAR NOT NULL,
     created TIMESTAMP NOT NULL DEFAULT (now() AT TIME ZONE 'UTC')
 );

@@ -1,0 +1,129 @@
+"""Grades, and what a reviewer is shown, a few items at a time. These run on every key press."""
+
+import json
+from collections.abc import Iterable, Sequence
+
+from evalcore.domain.ratings import Call, Item, Verdict
+from evalcore.domain.reviews import Entry, Grade, Mode
+from evalcore.domain.rows import RecordedAdjudication
+from evalcore.store.questions import GOLDEN_COLUMNS
+from evalcore.store.runs import ANSWER_COLUMNS, case_from
+from evalcore.store.sql import Sql
+from evalcore.store.verdicts import VERDICT_COLUMNS, verdict_from
+
+
+def on_items(sql: Sql, item_ids: Iterable[int]) -> list[Grade]:
+    """Those that stand, oldest first."""
+    listed = ", ".join(str(int(each)) for each in item_ids) or "NULL"
+    rows = sql.rows(
+        f"""SELECT id, item_id, reviewer, label, blind, note, causes, mode, undoes
+        FROM grades WHERE item_id IN ({listed})"""
+    )
+    undone = {row[-1] for row in rows}
+    return [
+        Grade(id_, item_id, reviewer, label, blind, note, tuple(causes), mode)
+        for id_, item_id, reviewer, label, blind, note, causes, mode, undoes in sorted(rows)
+        if undoes is None and id_ not in undone
+    ]
+
+
+def latest(sql: Sql, run_id: int, rubric: str, reviewer: str, mode: Mode) -> list[tuple[int, int]]:
+    """The ids of the reviewer's last hundred grades in that mode and their items, oldest first."""
+    return sql.rows(
+        """SELECT g.id, g.item_id FROM standing_grades g JOIN items i ON i.id = g.item_id
+        WHERE g.reviewer = $reviewer AND g.mode = $mode
+            AND i.run_id = $run AND i.rubric = $rubric AND NOT i.retired
+        ORDER BY g.id DESC LIMIT 100""",
+        run=run_id,
+        rubric=rubric,
+        reviewer=reviewer,
+        mode=mode,
+    )[::-1]
+
+
+def has_event(sql: Sql, entry: Entry) -> bool:
+    query = "SELECT true FROM grades WHERE item_id = $item AND event = $event"
+    return bool(sql.value(query, item=entry.item_id, event=entry.event))
+
+
+def add(sql: Sql, entry: Entry, reviewer: str, blind: bool, mode: Mode) -> int:
+    return sql.add(
+        "grades",
+        item_id=entry.item_id,
+        reviewer=reviewer,
+        label=entry.label,
+        blind=blind,
+        note=entry.note,
+        causes=list(entry.causes),
+        event=entry.event,
+        mode=mode,
+        seconds=entry.seconds,
+    )
+
+
+def undo(sql: Sql, grade: Grade) -> None:
+    sql.add(
+        "grades", item_id=grade.item_id, reviewer=grade.reviewer, blind=grade.blind, undoes=grade.id
+    )
+
+
+def is_exposed(sql: Sql, reviewer: str, answer_id: int) -> bool:
+    query = "SELECT true FROM exposures WHERE answer_id = $answer AND reviewer = $reviewer"
+    return bool(sql.value(query, answer=answer_id, reviewer=reviewer))
+
+
+def expose(sql: Sql, reviewer: str, answer_ids: Sequence[int]) -> None:
+    sql.execute(
+        """INSERT INTO exposures (answer_id, reviewer)
+        SELECT unnest($ids::BIGINT[]), $reviewer
+        EXCEPT SELECT answer_id, reviewer FROM exposures WHERE reviewer = $reviewer""",
+        ids=list(answer_ids),
+        reviewer=reviewer,
+    )
+
+
+def item(sql: Sql, item_id: int, run_id: int, rubric: str) -> Item | None:
+    """Plain lookups by id, which skip most of each table where a join would read it."""
+    found = sql.rows(
+        """SELECT answer_id, other_answer_id, question_id, revision_id, fingerprint FROM items
+        WHERE id = $id AND run_id = $run AND rubric = $rubric""",
+        id=item_id,
+        run=run_id,
+        rubric=rubric,
+    )
+    if not found:
+        return None
+    answer_id, other_id, question_id, revision_id, fingerprint = found[0]
+    query = f"SELECT a.key, a.second_text, {ANSWER_COLUMNS} FROM answers a WHERE id = $id"
+    key, second, *answer = sql.rows(query, id=answer_id)[0]
+    if other_id is not None:
+        second = sql.value("SELECT coalesce(text, '') FROM answers WHERE id = $id", id=other_id)
+    golden = sql.rows(f"SELECT {GOLDEN_COLUMNS} FROM revisions r WHERE id = $id", id=revision_id)[0]
+    case = case_from([second, *answer, *golden])
+    return Item(item_id, rubric, answer_id, key, question_id, revision_id, fingerprint, case)
+
+
+def verdict(sql: Sql, item_id: int, judge_id: int) -> Verdict | None:
+    rows = sql.rows(
+        f"SELECT id, {VERDICT_COLUMNS} FROM verdicts v WHERE item_id = $item AND judge_id = $judge",
+        item=item_id,
+        judge=judge_id,
+    )
+    return verdict_from(max(rows)[1:]) if rows else None
+
+
+def calls(sql: Sql, item_id: int, judge_id: int) -> list[Call]:
+    query = """SELECT calls FROM verdicts WHERE item_id = $item AND judge_id = $judge
+        ORDER BY id DESC LIMIT 1"""
+    saved = sql.value(query, item=item_id, judge=judge_id)
+    return [Call(**each) for each in json.loads(saved or "[]")]
+
+
+def last_adjudication(sql: Sql, item_ids: Sequence[int]) -> RecordedAdjudication | None:
+    rows = sql.rows(
+        """SELECT d.reviewer, i.rubric, d.label, d.reason
+        FROM adjudications d JOIN items i ON i.id = d.item_id
+        WHERE d.item_id IN (SELECT unnest($ids::BIGINT[])) ORDER BY d.id DESC LIMIT 1""",
+        ids=list(item_ids),
+    )
+    return RecordedAdjudication(*rows[0]) if rows else None

@@ -1,0 +1,151 @@
+"""All that a judge and people have said of one run on one rubric, a whole run at a time."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from evalcore.store.sql import Sql
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SEPARATOR = "\x1f"
+
+# The run's items on a rubric. Of an answer's pairs, the last made.
+ITEMS = """(SELECT * FROM items WHERE run_id = $run AND rubric = $rubric AND NOT retired
+    QUALIFY id = max(id) OVER (PARTITION BY answer_id))"""
+
+# Each of the run's items with the identical ones of earlier runs, whose grades carry over. Where
+# a run repeats an answer, the nth is matched with the nth, so that a grade counts once.
+_TWINS = """(
+    WITH turns AS (
+        SELECT id, run_id, fingerprint,
+            row_number() OVER (PARTITION BY run_id, fingerprint ORDER BY id) AS turn
+        FROM items
+        WHERE run_id <= $run AND NOT retired AND fingerprint IN (
+            SELECT fingerprint FROM items
+            WHERE run_id < $run AND id IN (SELECT item_id FROM grades)
+        )
+    )
+    SELECT later.id AS item_id, earlier.id AS source_id
+    FROM turns later JOIN turns earlier USING (fingerprint, turn)
+    WHERE later.run_id = $run AND earlier.run_id < $run
+)"""
+
+
+def _with_carried(table: str) -> str:
+    return f"""(
+        SELECT *, false AS carried FROM {table}
+        UNION ALL
+        SELECT own.* REPLACE (twins.item_id AS item_id), true
+        FROM {table} own JOIN {_TWINS} twins ON twins.source_id = own.item_id
+    )"""
+
+
+GRADES = _with_carried("standing_grades")
+ADJUDICATIONS = _with_carried("adjudications")
+
+
+def items(sql: Sql, run_id: int, rubric: str, judge_id: int | None) -> "pd.DataFrame":
+    """A row an item, by its id, with the judge's last verdict and the last adjudication."""
+    frame = sql.frame(
+        f"""SELECT i.id AS item_id, i.answer_id, i.question_id,
+            array_to_string(r.categories, $separator) AS categories,
+            v.label AS verdict, v.outcome, v.score, v.confidence, d.adjudication
+        FROM {ITEMS} i
+        JOIN revisions r ON r.id = i.revision_id
+        LEFT JOIN (
+            SELECT id, item_id, label, outcome, score, confidence FROM verdicts
+            WHERE judge_id = $judge QUALIFY id = max(id) OVER (PARTITION BY item_id)
+        ) v ON v.item_id = i.id
+        LEFT JOIN (
+            SELECT item_id, arg_max(label, id) AS adjudication FROM {ADJUDICATIONS} GROUP BY item_id
+        ) d ON d.item_id = i.id
+        ORDER BY i.answer_id""",
+        run=run_id,
+        rubric=rubric,
+        judge=judge_id,
+        separator=SEPARATOR,
+    )
+    return frame.set_index("item_id")
+
+
+def votes(sql: Sql, run_id: int, rubric: str) -> "pd.DataFrame":
+    """A row for each reviewer of each item, in the order in which they first graded it.
+
+    `label` is their last, and `blind_label` their last blind one. `audited` says that they graded
+    it in this run's audit, and `picked` that they met it only as a likely mistake.
+    """
+    return sql.frame(
+        f"""SELECT item_id, reviewer, arg_max(label, id) AS label,
+            arg_max(label, id) FILTER (blind) AS blind_label,
+            arg_max(note, id) AS note,
+            array_to_string(arg_max(causes, id), $separator) AS causes,
+            bool_or(mode IS NOT DISTINCT FROM 'audit' AND NOT carried) AS audited,
+            bool_and(mode IS NOT DISTINCT FROM 'mistakes') AS picked,
+            bool_and(carried) AS carried,
+            arg_min(seconds, id) AS seconds, min(created) AS created
+        FROM {GRADES} WHERE item_id IN (SELECT id FROM {ITEMS})
+        GROUP BY item_id, reviewer ORDER BY min(id)""",
+        run=run_id,
+        rubric=rubric,
+        separator=SEPARATOR,
+    )
+
+
+def twins(sql: Sql, run_id: int) -> dict[int, list[int]]:
+    """For each item that may have grades carried over, the earlier items that they are on."""
+    query = f"SELECT item_id, list(source_id) FROM {_TWINS} GROUP BY item_id"
+    return dict(sql.rows(query, run=run_id))
+
+
+def other_verdicts(sql: Sql, run_id: int, rubric: str, judge_name: str) -> "pd.DataFrame":
+    """The last label on each item from each judge of another name."""
+    return sql.frame(
+        f"""SELECT v.item_id, j.name AS judge, arg_max(v.label, v.id) AS label
+        FROM verdicts v JOIN judges j ON j.id = v.judge_id
+        WHERE j.rubric = $rubric AND j.name <> $name AND v.label IS NOT NULL
+            AND v.item_id IN (SELECT id FROM {ITEMS})
+        GROUP BY ALL ORDER BY ALL""",
+        run=run_id,
+        rubric=rubric,
+        name=judge_name,
+    )
+
+
+def answer_lengths(sql: Sql, answer_ids: Sequence[int]) -> dict[int, int]:
+    query = """SELECT id, coalesce(length(text), 0) FROM answers
+        WHERE id IN (SELECT unnest($ids::BIGINT[]))"""
+    return dict(sql.rows(query, ids=list(answer_ids)))
+
+
+def answers_keyed(sql: Sql, run_id: int, keys: Sequence[str]) -> list[int]:
+    """The ids of the run's answers that have these keys, in the order of the keys."""
+    query = "SELECT key, id FROM answers WHERE run_id = $run AND key IN (SELECT unnest($keys))"
+    found = dict(sql.rows(query, run=run_id, keys=list(keys)))
+    return [found[key] for key in dict.fromkeys(keys) if key in found]
+
+
+def categories(sql: Sql, run_id: int) -> list[str]:
+    return sql.column(
+        """SELECT DISTINCT unnest(categories) FROM revisions
+        WHERE id IN (SELECT revision_id FROM answers WHERE run_id = $run) ORDER BY 1""",
+        run=run_id,
+    )
+
+
+def items_asking(sql: Sql, run_id: int, question_ids: Sequence[int]) -> list[int]:
+    """The run's items whose question is worded as one of these, in whichever set it stands."""
+    return sql.column(
+        """SELECT i.id FROM items i JOIN revisions r ON r.id = i.revision_id
+        WHERE i.run_id = $run AND lower(trim(r.question)) IN (
+            SELECT lower(trim(question)) FROM revisions
+            WHERE question_id IN (SELECT unnest($ids::BIGINT[]))
+        )""",
+        run=run_id,
+        ids=list(question_ids),
+    )
+
+
+def lacks_items(sql: Sql, run_id: int, rubric: str) -> bool:
+    query = f"SELECT count(*) > (SELECT count(*) FROM {ITEMS}) FROM answers WHERE run_id = $run"
+    return bool(sql.value(query, run=run_id, rubric=rubric))

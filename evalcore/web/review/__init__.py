@@ -1,0 +1,1 @@
+"""The review card, and the larger views of the screens under Review."""

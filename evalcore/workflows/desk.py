@@ -1,0 +1,205 @@
+"""A reviewer's place in a queue. Nothing here reads the whole run once the desk is open."""
+
+from collections import deque
+from dataclasses import dataclass
+from itertools import islice
+
+from evalcore.domain.messages import Message
+from evalcore.domain.reviews import Entry
+from evalcore.store import grades, labels
+from evalcore.workflows.caller import Caller, workflow
+from evalcore.workflows.grading import Card, Sitting, card_of, save_grade, undo_grade
+from evalcore.workflows.leases import Leases, leases_on
+from evalcore.workflows.queues import Queue, Selection, queue_for, sheet_to_review
+
+_LOOK_AHEAD = 32
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """`card` is None at the end of the queue, and `paused` is an audit's stop at a disagreement.
+
+    In a list, `done` is the place in it. `held` items are open on other people's screens.
+    `undo` is the id of the grade that an undo would take back.
+    """
+
+    card: Card | None
+    signs: tuple[Message, ...]
+    paused: bool
+    done: int
+    goal: int
+    left: int
+    skipped: int
+    held: int
+    can_go_back: bool
+    undo: int | None
+
+
+class Desk:
+    """For one thread at a time. Each step takes the caller anew, so a revoked role bites."""
+
+    def __init__(
+        self, sitting: Sitting, queue: Queue, leases: Leases, history: list[tuple[int, int]]
+    ) -> None:
+        self.sitting = sitting
+        self.queue = queue
+        self._leases = leases
+        self._waiting = deque(queue.wanted)
+        self._held: list[int] = []
+        self._skipped: dict[int, None] = {}
+        self._done = queue.done
+        self._undoable = [] if queue.is_list else history
+        # The items seen, in order. The one on screen is at `_place`, or past the end when done.
+        self._trail = list(dict.fromkeys(item_id for _, item_id in reversed(self._undoable)))[::-1]
+        self._place = len(self._trail)
+        self._paused = False
+
+    @property
+    def item_id(self) -> int | None:
+        return self._trail[self._place] if self._place < len(self._trail) else None
+
+    def resume(self, caller: Caller, item_id: int | None) -> None:
+        """Sit down, at the item that the browser had on screen if that is still to do."""
+        if self.item_id is not None:
+            if not self.queue.is_list:
+                self._leases.take(caller.name, self._trail[-1])
+            return
+        if item_id is not None and item_id in self._waiting:
+            if self.queue.is_list:
+                self._trail += [
+                    self._waiting.popleft() for _ in range(self._waiting.index(item_id))
+                ]
+            else:
+                self._waiting.remove(item_id)
+                self._waiting.appendleft(item_id)
+        self._serve(caller)
+
+    def grade(self, caller: Caller, entry: Entry, *, stay: bool = False) -> None:
+        """Save the grade on the item that it names, wherever the desk is, and move on from it."""
+        saved = save_grade(caller, self.sitting, entry)
+        self._done += saved.first
+        self._skipped.pop(entry.item_id, None)
+        if saved.grade_id is not None:
+            self._undoable.append((saved.grade_id, entry.item_id))
+        if saved.disagrees:
+            self._visit(entry.item_id)
+            self._paused = True
+        elif stay:
+            self._visit(entry.item_id)
+        elif self.item_id in (entry.item_id, None):
+            self._forward(caller)
+
+    def skip(self, caller: Caller, item_id: int) -> None:
+        if item_id != self.item_id:
+            return
+        with caller.db.read() as sql:
+            graded = caller.name in self.sitting.grades(sql, [item_id])[item_id]
+        if not graded and not self.queue.is_list:
+            self._skipped[item_id] = None
+        self._forward(caller)
+
+    def back(self) -> None:
+        self._place, self._paused = max(0, self._place - 1), False
+
+    def undo(self, caller: Caller, grade_id: int) -> None:
+        """Take back the last grade, if it is that one, and show its item."""
+        if not self._undoable or self._undoable[-1][0] != grade_id:
+            return
+        _, item_id = self._undoable[-1]
+        self._visit(item_id)
+        self._done -= undo_grade(caller, self.sitting, item_id, grade_id)
+        self._undoable.pop()
+        self._paused = False
+
+    def retry(self, caller: Caller) -> None:
+        """From the end of the queue, go through what was skipped or has since been abandoned."""
+        if self.item_id is None:
+            self._waiting.extend(self._skipped)
+            self._skipped.clear()
+            self._serve(caller)
+
+    def leave(self, reviewer: str) -> None:
+        if self._trail:
+            self._leases.release(reviewer, self._trail[-1])
+
+    def view(self, caller: Caller) -> View:
+        item_id, card = self.item_id, None
+        if item_id is not None:
+            reveal = self._paused or (self.queue.is_list and self.sitting.mode != "audit")
+            card = card_of(caller, self.sitting, item_id, reveal=reveal)
+        ahead = self._place < len(self._trail) - 1
+        at_hand = ahead or (card is not None and card.mine is None)
+        left = len(self._waiting) + len(self._skipped) + at_hand
+        if self.queue.is_list:
+            done, goal = min(self._place + 1, len(self._trail)), self.queue.goal
+        else:
+            done, goal = self._done, min(self.queue.goal, self._done + left)
+        return View(
+            card,
+            self.queue.signs.get(item_id or 0, ()),
+            self._paused,
+            done,
+            goal,
+            left,
+            len(self._skipped),
+            len(self._held),
+            self._place > 0,
+            self._undoable[-1][0] if self._undoable else None,
+        )
+
+    def _visit(self, item_id: int) -> None:
+        if item_id not in self._trail:
+            self._trail.insert(self._place, item_id)
+        self._place = len(self._trail) - 1 - self._trail[::-1].index(item_id)
+
+    def _forward(self, caller: Caller) -> None:
+        self._paused = False
+        if self._place < len(self._trail) - 1:
+            self._place += 1
+        else:
+            self._serve(caller)
+
+    def _serve(self, caller: Caller) -> None:
+        """Put the next item at the end of the trail and go to it, or past the end."""
+        self._place = len(self._trail)
+        if self.queue.is_list:
+            self._trail += [self._waiting.popleft()] if self._waiting else []
+            return
+        # Whoever releases a lease has saved their grade by then, so it is seen as one or the other.
+        with self._leases.lock:
+            self.leave(caller.name)
+            if (item_id := self._next_free(caller)) is not None:
+                self._leases.take(caller.name, item_id)
+                self._trail.append(item_id)
+
+    def _next_free(self, caller: Caller) -> int | None:
+        holders = self._leases.of_others(caller.name)
+        self._waiting.extendleft(reversed(self._held))
+        self._held.clear()
+        size = _LOOK_AHEAD
+        while batch := list(islice(self._waiting, size)):
+            with caller.db.read() as sql:
+                given = self.sitting.grades(sql, batch)
+            for item_id in batch:
+                self._waiting.popleft()
+                wanted, reviewers = self.queue.wanted.get(item_id), given[item_id]
+                if caller.name in reviewers or (wanted is not None and len(reviewers) >= wanted):
+                    continue
+                if wanted is None or len(reviewers) + holders[item_id] < wanted:
+                    return item_id
+                self._held.append(item_id)
+            size *= 4
+        return None
+
+
+@workflow("reviewer")
+def open_desk(caller: Caller, selection: Selection) -> Desk:
+    """The desk holds no item until `resume`."""
+    sheet = sheet_to_review(caller, selection)
+    queue = queue_for(caller, sheet, selection)
+    run, rubric = sheet.run, sheet.rubric
+    with caller.db.read() as sql:
+        twins = labels.twins(sql, run.id)
+        history = grades.latest(sql, run.id, rubric.name, caller.name, selection.mode)
+    sitting = Sitting(run, rubric, sheet.judge, selection.mode, twins)
+    return Desk(sitting, queue, leases_on(caller.workspace, run.id, rubric.name), history)

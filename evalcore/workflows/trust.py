@@ -1,0 +1,73 @@
+"""Can this judge be trusted? A conclusion from kappa's interval and the team's bar."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from evalcore.domain.errors import InputError
+from evalcore.stats import agreement
+from evalcore.stats.estimate import Estimate
+from evalcore.stats.intervals import rows_to_decide
+from evalcore.store import settings
+from evalcore.workflows.caller import Caller, workflow
+from evalcore.workflows.comparisons import scored
+from evalcore.workflows.labels import Sheet
+
+_DEFAULT_BAR = 0.6
+
+Decision = Literal["trust", "distrust", "grade_more", "too_close", "no_audit"]
+
+
+@dataclass(frozen=True, slots=True)
+class Conclusion:
+    """From the audit or a fully graded run, never from picked items.
+
+    `kappa` is weighted on a scale. `more` is about how many further grades should decide it, and
+    `assisted` counts the items that nobody graded blind.
+    """
+
+    decision: Decision
+    bar: float
+    kappa: Estimate
+    more: int | None
+    assisted: int
+
+
+@workflow("expert")
+def set_bar(caller: Caller, rubric: str, bar: float) -> None:
+    """The least kappa at which the team trusts a judge of this rubric."""
+    if not 0 < bar < 1:
+        raise InputError("The bar is a kappa between 0 and 1.")
+    with caller.db.write() as sql:
+        settings.put(sql, f"trust-bar/{rubric}", bar)
+
+
+@workflow("reviewer")
+def conclude(caller: Caller, sheet: Sheet) -> Conclusion:
+    with caller.db.read() as sql:
+        bar: float = settings.get(sql, f"trust-bar/{sheet.rubric.name}", _DEFAULT_BAR)
+    votes = sheet.representative_votes()
+    human = sheet.measured(votes)
+    items = scored(sheet.items.loc[human.index].assign(human=human))
+    tables = agreement.cross(
+        items["human"].tolist(),
+        items["verdict"].tolist(),
+        items["question_id"],
+        sheet.rubric.labels,
+    )
+    on_scale = sheet.rubric.scale == "score"
+    kappa = agreement.weighted_kappa(tables) if on_scale else agreement.cohen_kappa(tables)
+    assisted = int((~items.index.isin(votes["item_id"][votes["blind_label"].notna()])).sum())
+    more, ungraded = rows_to_decide(kappa, bar), len(sheet.applicable) - len(human)
+
+    decision: Decision
+    if votes.empty and not sheet.rounds:
+        decision = "no_audit"
+    elif kappa.low is not None and kappa.low >= bar:
+        decision = "trust"
+    elif kappa.high is not None and kappa.high < bar:
+        decision = "distrust"
+    elif ungraded <= 0 or (more or 0) > ungraded:
+        decision = "too_close"
+    else:
+        decision = "grade_more"
+    return Conclusion(decision, bar, kappa, more or None, assisted)
