@@ -31,6 +31,28 @@ class Wording:
 
 
 @dataclass(frozen=True, slots=True)
+class Lesson:
+    """An item to show an LLM judge as an example, with people's label and their reason."""
+
+    item_id: int
+    label: str
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Instructions:
+    """What a judge is told beside the rubric. None is our prompt, and each case's own language.
+
+    `tuned_on` has the ids of the questions whose grades it learnt from, and is not scored on.
+    """
+
+    prompt: str | None = None
+    language: Language | None = None
+    lessons: tuple[Lesson, ...] = ()
+    tuned_on: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Rubric:
     """`labels` are in key order: pass before fail, and a score from lowest to highest.
 

@@ -37,9 +37,9 @@ class LLMJudge:
     examples: tuple[Example, ...] = ()
 
     def identity(self) -> dict[str, Any]:
-        """All that affects its verdicts, the model aside."""
+        """All that affects its labels, the model aside. The pass mark only interprets them."""
         return {
-            "rubric": asdict(self.rubric),
+            "rubric": asdict(replace(self.rubric, passes=())),
             "prompt": self.prompt,
             "language": self.language,
             "examples": [

@@ -9,7 +9,7 @@ from typing import Any, Self
 import httpx2
 
 from evalcore.domain.endpoints import Endpoint
-from evalcore.domain.errors import InputError, WorkError
+from evalcore.domain.errors import WorkError
 from evalcore.domain.messages import Message
 from evalcore.domain.ratings import Call
 from evalcore.models.llm_errors import (
@@ -19,7 +19,7 @@ from evalcore.models.llm_errors import (
     TransientError,
     diagnose,
 )
-from evalcore.models.presets import address_of, is_loopback
+from evalcore.models.presets import address_of, checked_key, is_loopback
 from evalcore.models.prompting import estimate_tokens
 
 _WAITS = (0.25, 0.5, 1.0, 2.0, 4.0)
@@ -36,18 +36,15 @@ class LLM:
 
     `chat` raises `CallError` when that call failed and others may not. It raises `WorkError`
     when none can succeed (a bad key, an unknown model, no quota), and from then on sends nothing.
+    One that is not `patient` retries nothing, for a person who is waiting to hear.
     """
 
-    def __init__(
-        self, endpoint: Endpoint, key: str | None = None, *, per_minute: float | None = None
-    ) -> None:
+    def __init__(self, endpoint: Endpoint, key: str | None = None, *, patient: bool = True) -> None:
         import openai  # It takes over a second, which only those who call a model should pay.
 
         self.endpoint = endpoint
         self._address = address_of(endpoint.base_url)
-        self._key = (key or "").strip()
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise InputError("The key has characters that no key has. Copy it again.")
+        self._key = checked_key(key)
         self._client = openai.OpenAI(
             # Given no key, the library would send the environment's to this address.
             api_key=self._key or "none",
@@ -58,7 +55,8 @@ class LLM:
                 follow_redirects=False, trust_env=not is_loopback(self._address)
             ),
         )
-        self._interval = 60 / per_minute if per_minute else 0.0
+        self._interval = 60 / endpoint.per_minute if endpoint.per_minute else 0.0
+        self._patient = patient
         self._lock = threading.Lock()
         self._next_turn = 0.0
         self._failures = 0
@@ -173,7 +171,7 @@ class LLM:
     def _back_off(self, error: TransientError, retries: int) -> None:
         """Wait before the next try, or raise if there should be none."""
         waits = _THROTTLED_WAITS if error.throttled else _WAITS
-        if retries < len(waits) and (error.retry_after or 0) <= _LONGEST_WAIT:
+        if self._patient and retries < len(waits) and (error.retry_after or 0) <= _LONGEST_WAIT:
             jittered = waits[retries] * random.uniform(0.75, 1.25)
             self._stopped.wait(jittered if error.retry_after is None else error.retry_after)
             return

@@ -1,12 +1,16 @@
-"""Providers that a user can pick by name, and what makes an endpoint's address usable."""
+"""Providers that a user can pick by name, and what makes an endpoint usable."""
 
 import ipaddress
-from dataclasses import dataclass, field
+import json
+import math
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import httpx2
 
+from evalcore.domain.endpoints import Endpoint
 from evalcore.domain.errors import InputError
+from evalcore.domain.names import checked_name
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +52,46 @@ def address_of(base_url: str | None) -> str:
         # The address is saved and shown, so it must not be a way to carry a secret.
         raise InputError("An address cannot hold a password or a query. Give the key separately.")
     return str(url).rstrip("/")
+
+
+def checked_key(key: str | None) -> str:
+    """Empty for a server that needs none."""
+    key = (key or "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise InputError("The key has characters that no key has. Copy it again.")
+    return key
+
+
+def checked_endpoint(endpoint: Endpoint) -> Endpoint:
+    """The endpoint as it is saved and hashed, if it can be called."""
+    if not endpoint.model.strip():
+        raise InputError("An endpoint needs a model.")
+    limits = (endpoint.timeout, 1 if endpoint.per_minute is None else endpoint.per_minute)
+    if not all(0.01 <= limit <= 1e6 for limit in limits):
+        raise InputError("The timeout and the calls a minute must be from 0.01 to 1,000,000.")
+    if not all(
+        0 <= (price or 0) < math.inf for price in (endpoint.input_price, endpoint.output_price)
+    ):
+        raise InputError("A price must be a number, and not negative.")
+    if fixed := sorted(endpoint.extra_body.keys() & {"model", "messages", "stream"}):
+        raise InputError("The extra fields cannot set {name}.", name=fixed[0])
+    model = checked_name(endpoint.model)
+    return replace(endpoint, model=model, base_url=address_of(endpoint.base_url))
+
+
+def extra_fields(written: str) -> dict[str, Any]:
+    """Fields to add to each request, as a user types them."""
+    try:
+        fields = json.loads(written.strip() or "{}")
+        json.dumps(fields, allow_nan=False, ensure_ascii=False).encode()
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict):
+        raise InputError(
+            "The extra fields must be one JSON object, such as {example}",
+            example='{"max_tokens": 2000}',
+        )
+    return fields
 
 
 def is_loopback(address: str) -> bool:

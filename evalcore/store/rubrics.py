@@ -1,27 +1,45 @@
-"""Users' rubrics, and their changes to built-in ones."""
+"""Users' rubrics, their changes to built-in ones, and what judges are told beside each."""
 
 import json
 from dataclasses import asdict
+from typing import Any
 
-from evalcore.domain.rubrics import Rubric, Wording
+from evalcore.domain.rubrics import Instructions, Lesson, Rubric, Wording
 from evalcore.store.sql import Sql, as_json
 
 
 def saved(sql: Sql) -> dict[str, Rubric]:
     """The last definition of each name."""
-    rows = sql.rows(
-        "SELECT name, arg_max(definition, id) FROM rubrics GROUP BY name ORDER BY min(id)"
+    query = "SELECT name, arg_max(definition, id) FROM rubrics GROUP BY name ORDER BY min(id)"
+    return {name: rubric_from(json.loads(definition)) for name, definition in sql.rows(query)}
+
+
+def instructions(sql: Sql, name: str) -> Instructions:
+    last = sql.value("SELECT arg_max(instructions, id) FROM rubrics WHERE name = $name", name=name)
+    return instructions_from(json.loads(last)) if last else Instructions()
+
+
+def add(sql: Sql, rubric: Rubric, author: str, told: Instructions | None = None) -> None:
+    sql.add(
+        "rubrics",
+        name=rubric.name,
+        definition=as_json(asdict(rubric)),
+        instructions=as_json(asdict(told or Instructions())),
+        author=author,
     )
-    return {name: _rubric(definition) for name, definition in rows}
 
 
-def add(sql: Sql, rubric: Rubric, author: str) -> None:
-    sql.add("rubrics", name=rubric.name, definition=as_json(asdict(rubric)), author=author)
+def in_use(sql: Sql, name: str) -> bool:
+    """Whether any answer has been put up for rating on it."""
+    return bool(sql.value("SELECT 1 FROM items WHERE rubric = $name LIMIT 1", name=name))
 
 
-def _rubric(definition: str) -> Rubric:
-    fields = json.loads(definition)
-    for name in ("labels", "passes", "sees", "needs"):
-        fields[name] = tuple(fields[name])
-    fields["wording"] = {key: Wording(**words) for key, words in fields["wording"].items()}
-    return Rubric(**fields)
+def rubric_from(fields: dict[str, Any]) -> Rubric:
+    lists = {name: tuple(fields[name]) for name in ("labels", "passes", "sees", "needs")}
+    wording = {language: Wording(**words) for language, words in fields["wording"].items()}
+    return Rubric(fields["name"], fields["scale"], wording=wording, **lists)
+
+
+def instructions_from(fields: dict[str, Any]) -> Instructions:
+    lessons = tuple(Lesson(**each) for each in fields["lessons"])
+    return Instructions(fields["prompt"], fields["language"], lessons, tuple(fields["tuned_on"]))

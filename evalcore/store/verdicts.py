@@ -8,7 +8,7 @@ from typing import Any
 from evalcore.domain.digests import digest
 from evalcore.domain.errors import InputError, NotFoundError
 from evalcore.domain.names import checked_name
-from evalcore.domain.ratings import Claim, JudgeKind, JudgeVersion, Verdict
+from evalcore.domain.ratings import Call, Claim, JudgeKind, JudgeVersion, Verdict
 from evalcore.store.sql import Sql, as_json
 
 VERDICT_COLUMNS = "v.label, v.feedback, v.outcome, v.reason, v.score, v.confidence, v.claims"
@@ -74,21 +74,23 @@ def judge_named(sql: Sql, run_id: int, rubric: str, name: str | None) -> JudgeVe
 def add(sql: Sql, verdicts: Sequence[tuple[int, int, Verdict]]) -> None:
     """Each is an item's id, a judge version's id and the verdict. The last for a pair holds."""
     rows = [
-        {
-            "item_id": item_id,
-            "judge_id": judge_id,
-            "label": verdict.label,
-            "feedback": verdict.feedback,
-            "outcome": verdict.outcome,
-            "reason": verdict.reason,
-            "score": verdict.score,
-            "confidence": verdict.confidence,
-            "claims": as_json([asdict(c) for c in verdict.claims]) if verdict.claims else None,
-            "calls": as_json([asdict(c) for c in verdict.calls]) if verdict.calls else None,
-        }
+        {"item_id": item_id, "judge_id": judge_id, **columns_of(verdict)}
         for item_id, judge_id, verdict in verdicts
     ]
     sql.add_all("verdicts", rows)
+
+
+def columns_of(verdict: Verdict) -> dict[str, object]:
+    return {
+        "label": verdict.label,
+        "feedback": verdict.feedback,
+        "outcome": verdict.outcome,
+        "reason": verdict.reason,
+        "score": verdict.score,
+        "confidence": verdict.confidence,
+        "claims": as_json([asdict(c) for c in verdict.claims]) if verdict.claims else None,
+        "calls": as_json([asdict(c) for c in verdict.calls]) if verdict.calls else None,
+    }
 
 
 def verdict_from(values: Sequence[Any]) -> Verdict:
@@ -96,6 +98,10 @@ def verdict_from(values: Sequence[Any]) -> Verdict:
     label, feedback, outcome, reason, score, confidence, claims = values
     claims = tuple(Claim(**each) for each in json.loads(claims)) if claims else ()
     return Verdict(label, feedback, outcome, reason, score, confidence, claims)
+
+
+def calls_from(saved: str | None) -> tuple[Call, ...]:
+    return tuple(Call(**each) for each in json.loads(saved or "[]"))
 
 
 def _judges(sql: Sql, condition: str, **values: object) -> list[JudgeVersion]:

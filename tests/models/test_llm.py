@@ -200,7 +200,7 @@ def test_an_echoed_key_is_hidden(server):
 
 
 def test_the_rate_limit_spaces_calls_across_threads(server):
-    llm = LLM(server.endpoint, per_minute=1200)
+    llm = LLM(replace(server.endpoint, per_minute=1200))
     started = time.monotonic()
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(llm.chat, "abcdef"))

@@ -3,11 +3,13 @@ CREATE TABLE rubrics (
     id BIGINT NOT NULL,
     name VARCHAR NOT NULL,
     definition JSON NOT NULL,
+    instructions JSON NOT NULL,
     author VARCHAR NOT NULL,
     created TIMESTAMP NOT NULL DEFAULT (now() AT TIME ZONE 'UTC')
 );
 
 -- One row a judge version. `hash` covers `config`, which is all that affects its output.
+-- Versions with the same `asks` in it put the same question to the same model, and share verdicts.
 CREATE TABLE judges (
     id BIGINT NOT NULL,
     name VARCHAR NOT NULL,
@@ -33,4 +35,20 @@ CREATE TABLE verdicts (
     claims JSON,
     calls JSON,
     created TIMESTAMP NOT NULL DEFAULT (now() AT TIME ZONE 'UTC')
+);
+
+-- What a judge said while it was only being tried. It is in no report, and is not paid for again.
+CREATE TABLE trials (
+    id BIGINT NOT NULL,
+    answer_id BIGINT NOT NULL,
+    asks VARCHAR NOT NULL,
+    fingerprint VARCHAR NOT NULL,
+    label VARCHAR,
+    feedback VARCHAR NOT NULL,
+    outcome VARCHAR NOT NULL,
+    reason VARCHAR,
+    score DOUBLE,
+    confidence DOUBLE,
+    claims JSON,
+    calls JSON
 );

@@ -1,0 +1,146 @@
+"""What a batch has left to do, and the verdicts that it need not pay for again."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from evalcore.domain.ratings import Item, Verdict
+from evalcore.store.database import Database
+from evalcore.store.sql import Sql
+from evalcore.store.verdicts import VERDICT_COLUMNS, calls_from, columns_of, verdict_from
+
+# A judge that failed is asked again. A pair whose orders conflict has had its answer.
+_SETTLED = "outcome NOT IN ('failed', 'unreadable')"
+
+# The items of one batch: on a pair rubric, those that pair the run with `$against`.
+_ITEMS = """(
+    SELECT i.* FROM items i LEFT JOIN answers other ON other.id = i.other_answer_id
+    WHERE i.run_id = $run AND i.rubric = $rubric AND NOT i.retired
+        AND other.run_id IS NOT DISTINCT FROM $against
+)"""
+
+_KNOWN = f"""(
+    SELECT * FROM (
+        SELECT v.*, i.fingerprint FROM verdicts v JOIN items i ON i.id = v.item_id
+        WHERE v.judge_id IN (SELECT id FROM judges WHERE (config ->> 'asks') = $asks)
+        UNION ALL BY NAME
+        SELECT * FROM trials WHERE asks = $asks
+    ) WHERE {_SETTLED}
+)"""
+
+
+@contextmanager
+def rehearsal(db: Database) -> Iterator[Sql]:
+    """A transaction that is always undone, so that a preview can make the items it counts."""
+    with db.read() as sql:
+        yield sql
+        sql.execute("ROLLBACK")
+        sql.execute("BEGIN")
+
+
+def count(sql: Sql, run_id: int, rubric: str, against_id: int | None) -> int:
+    query = f"SELECT count(*) FROM {_ITEMS}"
+    return int(sql.value(query, run=run_id, rubric=rubric, against=against_id))
+
+
+def pending(
+    sql: Sql, run_id: int, rubric: str, against_id: int | None, name: str, judge_id: int
+) -> list[list[int]]:
+    """The items whose last verdict under that name is not a settled one of that version.
+
+    Identical items are listed together. Those that failed before come last, so that rows which
+    always fail hold up no others.
+    """
+    return sql.column(
+        f"""SELECT list(i.id ORDER BY i.id) FROM {_ITEMS} i
+        LEFT JOIN (
+            SELECT item_id, arg_max(judge_id, id) AS judge_id, arg_max({_SETTLED}, id) AS settled
+            FROM verdicts
+            WHERE judge_id IN (SELECT id FROM judges WHERE name = $name AND rubric = $rubric)
+            GROUP BY item_id
+        ) last ON last.item_id = i.id AND last.judge_id = $judge
+        WHERE last.settled IS NOT TRUE
+        GROUP BY i.fingerprint ORDER BY bool_or(last.item_id IS NOT NULL), min(i.id)""",
+        run=run_id,
+        rubric=rubric,
+        against=against_id,
+        name=name,
+        judge=judge_id,
+    )
+
+
+def known(sql: Sql, asks: str, fingerprints: Sequence[str]) -> dict[str, Verdict]:
+    """By fingerprint, what a judge that `asks` the same has said, in any run or trial."""
+    rows = sql.rows(
+        f"""SELECT v.fingerprint, v.calls, {VERDICT_COLUMNS} FROM {_KNOWN} v
+        WHERE v.fingerprint IN (SELECT unnest($marks::VARCHAR[]))
+        QUALIFY v.id = max(v.id) OVER (PARTITION BY v.fingerprint)""",
+        asks=asks,
+        marks=list(fingerprints),
+    )
+    return {
+        mark: replace(verdict_from(values), calls=calls_from(calls))
+        for mark, calls, *values in rows
+    }
+
+
+def add_trials(sql: Sql, asks: str, rated: Sequence[tuple[Item, Verdict]]) -> None:
+    rows = [
+        {"answer_id": item.answer_id, "asks": asks, "fingerprint": item.fingerprint}
+        | columns_of(verdict)
+        for item, verdict in rated
+    ]
+    sql.add_all("trials", rows)
+
+
+def tally(
+    sql: Sql, run_id: int, rubric: str, against_id: int | None, judge_id: int
+) -> list[tuple[str, str | None, str | None, bool, int]]:
+    """The version's verdicts by outcome, label, reason and whether a model replied; most first."""
+    return sql.rows(
+        f"""SELECT outcome, label, reason, replied, count(*) FROM (
+            SELECT id, item_id, outcome, label, reason, calls IS NOT NULL AS replied FROM verdicts
+            WHERE judge_id = $judge AND item_id IN (SELECT id FROM {_ITEMS})
+            QUALIFY id = max(id) OVER (PARTITION BY item_id)
+        ) GROUP BY ALL ORDER BY count(*) DESC, outcome, label, reason""",
+        run=run_id,
+        rubric=rubric,
+        against=against_id,
+        judge=judge_id,
+    )
+
+
+def labels_given(sql: Sql, judge_id: int, item_ids: Sequence[int]) -> dict[int, str]:
+    """The version's label on each of the items that it has scored."""
+    rows = sql.rows(
+        """SELECT item_id, arg_max_null(label, id) AS last FROM verdicts
+        WHERE judge_id = $judge AND item_id IN (SELECT unnest($ids::BIGINT[]))
+        GROUP BY item_id HAVING last IS NOT NULL""",
+        judge=judge_id,
+        ids=list(item_ids),
+    )
+    return dict(rows)
+
+
+def models_behind(sql: Sql, run_ids: Sequence[int]) -> list[str]:
+    """The models that wrote these runs' answers, where the answers say."""
+    return sql.column(
+        """SELECT DISTINCT model FROM answers
+        WHERE run_id IN (SELECT unnest($runs::BIGINT[])) AND model IS NOT NULL""",
+        runs=list(run_ids),
+    )
+
+
+def questions_of(sql: Sql, item_ids: Sequence[int]) -> dict[int, tuple[str, bool]]:
+    """Each item's question, and whether it is held out now, in its own set or in any other."""
+    rows = sql.rows(
+        """WITH held AS (
+            SELECT id, lower(trim(question)) AS text FROM current_questions WHERE held_out
+        )
+        SELECT i.id, r.question, i.question_id IN (SELECT id FROM held)
+            OR lower(trim(r.question)) IN (SELECT text FROM held)
+        FROM items i JOIN revisions r ON r.id = i.revision_id
+        WHERE i.id IN (SELECT unnest($ids::BIGINT[]))""",
+        ids=list(item_ids),
+    )
+    return {item_id: (question, held_out) for item_id, question, held_out in rows}
