@@ -32,10 +32,24 @@ class Golden:
     review_by: date | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def substance(self) -> tuple[object, ...]:
+        """What an approval vouches for. The rest is only how the question is filed."""
+        return self.question, self.golden_answers, self.source_docs, self.evidence, self.answerable
+
+    @property
+    def documents(self) -> tuple[str, ...]:
+        """Every document that it names, as a source or beside a quote."""
+        quoted = (each.source_doc for each in self.evidence if each.source_doc)
+        return tuple(dict.fromkeys((*self.source_docs, *quoted)))
+
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """A question at one revision. `key` is the `id` that users and files know it by."""
+    """A question at one revision. `key` is the `id` that users and files know it by.
+
+    `author` last changed its substance. A draft has `approvers` while it waits for another.
+    """
 
     id: int
     key: str
@@ -45,3 +59,15 @@ class Question:
     author: str
     vetted_by: str | None
     vetted_at: datetime | None
+    set_id: int
+    approvers: tuple[str, ...]
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    """What a set asks of a question before it counts as approved."""
+
+    needs_source: bool = False
+    needs_two: bool = False
+    needs_other: bool = False

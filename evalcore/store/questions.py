@@ -1,19 +1,19 @@
 """Questions, their revisions and the decisions on them."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
+from evalcore.domain.errors import NotFoundError
 from evalcore.domain.questions import Evidence, Golden, Question, Status
 from evalcore.store.sql import Sql, as_json
 
 GOLDEN_COLUMNS = """r.question, r.golden_answers, r.source_docs, r.evidence, r.categories,
     r.difficulty, r.origin, r.answerable, r.held_out, r.review_by, r.metadata"""
-_COLUMNS = (
-    f"r.id, r.key, r.revision_id, r.status, r.author, r.vetted_by, r.vetted_at, {GOLDEN_COLUMNS}"
-)
+_COLUMNS = f"""r.id, r.key, r.revision_id, r.status, r.writer, r.vetted_by, r.vetted_at, r.set_id,
+    r.approvers, r.reason, {GOLDEN_COLUMNS}"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +23,9 @@ class Decision:
     author: str
     reason: str = ""
     created: datetime | None = None
+    approvers: tuple[str, ...] = ()
+    lost_in: int | None = None
+    undoes: int | None = None
 
 
 def golden_from(values: Sequence[Any]) -> Golden:
@@ -55,7 +58,24 @@ def in_set(sql: Sql, set_id: int, status: Status | None = None) -> list[Question
 
 
 def get(sql: Sql, question_id: int) -> Question:
-    return _select(sql, "current_questions r WHERE id = $id", id=question_id)[0]
+    for found in with_ids(sql, [question_id]):
+        return found
+    raise NotFoundError("This question is no longer in its set. It was moved or deleted.")
+
+
+def with_ids(sql: Sql, question_ids: Sequence[int]) -> list[Question]:
+    """As they stand, without any that have left their set."""
+    source = "current_questions r WHERE id IN (SELECT unnest($ids::BIGINT[]))"
+    return _select(sql, source, ids=list(question_ids))
+
+
+def with_key(sql: Sql, set_id: int, key: str) -> Question | None:
+    source = "current_questions r WHERE set_id = $set AND key = $key"
+    return next(iter(_select(sql, source, set=set_id, key=key)), None)
+
+
+def saved_by(sql: Sql, revision_id: int) -> str:
+    return str(sql.value("SELECT author FROM revisions WHERE id = $id", id=revision_id))
 
 
 def at_revisions(sql: Sql, revision_ids: Sequence[int]) -> list[Question]:
@@ -68,7 +88,24 @@ def add(sql: Sql, set_id: int, keys: Sequence[str]) -> list[int]:
     return sql.add_all("questions", [{"set_id": set_id, "key": key} for key in keys])
 
 
-def add_revisions(sql: Sql, contents: Sequence[tuple[int, Golden]], author: str) -> list[int]:
+def add_copies(sql: Sql, set_id: int, keys: Mapping[int, str]) -> list[int]:
+    """Like `add`, with each key under the id of the question that it is a copy of."""
+    rows = [{"set_id": set_id, "key": key, "copy_of": id_} for id_, key in keys.items()]
+    return sql.add_all("questions", rows)
+
+
+def mark_moved(sql: Sql, question_ids: Sequence[int]) -> None:
+    statement = "UPDATE questions SET moved = true WHERE id IN (SELECT unnest($ids::BIGINT[]))"
+    sql.execute(statement, ids=list(question_ids))
+
+
+def add_revisions(
+    sql: Sql,
+    contents: Sequence[tuple[int, Golden]],
+    author: str,
+    writers: Mapping[int, str] | None = None,
+) -> list[int]:
+    """`writers` are by question id, for revisions whose substance is someone else's."""
     rows = [
         {
             "question_id": question_id,
@@ -86,25 +123,44 @@ def add_revisions(sql: Sql, contents: Sequence[tuple[int, Golden]], author: str)
             "review_by": golden.review_by,
             "metadata": as_json(golden.metadata),
             "author": author,
+            "writer": writers.get(question_id) if writers else None,
         }
         for question_id, golden in contents
     ]
     return sql.add_all("revisions", rows)
 
 
-def add_decisions(sql: Sql, decisions: Sequence[Decision]) -> None:
+def add_decisions(sql: Sql, decisions: Sequence[Decision]) -> list[int]:
     now = datetime.now(UTC)
     rows = [
         {
             "revision_id": each.revision_id,
             "status": each.status,
             "reason": each.reason,
+            "approvers": list(each.approvers),
+            "lost_in": each.lost_in,
+            "undoes": each.undoes,
             "author": each.author,
             "created": _naive_utc(each.created or now),
         }
         for each in decisions
     ]
-    sql.add_all("decisions", rows)
+    return sql.add_all("decisions", rows)
+
+
+def standing_decisions(sql: Sql, revision_ids: Sequence[int]) -> dict[int, dict[int, Decision]]:
+    """Each revision's decisions that were not undone, by id, oldest first."""
+    rows = sql.rows(
+        """SELECT id, revision_id, status, author, reason, created, approvers, lost_in
+        FROM standing_decisions WHERE revision_id IN (SELECT unnest($ids::BIGINT[])) ORDER BY id""",
+        ids=list(revision_ids),
+    )
+    found: dict[int, dict[int, Decision]] = {each: {} for each in revision_ids}
+    for id_, revision_id, status, author, reason, created, approvers, lost_in in rows:
+        found[revision_id][id_] = Decision(
+            revision_id, status, author, reason, created, tuple(approvers), lost_in
+        )
+    return found
 
 
 def _naive_utc(moment: datetime) -> datetime:
@@ -113,7 +169,12 @@ def _naive_utc(moment: datetime) -> datetime:
 
 def _select(sql: Sql, source: str, **values: object) -> list[Question]:
     rows = sql.rows(f"SELECT {_COLUMNS} FROM {source} ORDER BY r.id, r.revision_id", **values)
-    return [
-        Question(id_, key, revision_id, golden_from(golden), status, author, by, at)
-        for id_, key, revision_id, status, author, by, at, *golden in rows
-    ]
+    return [_question(row) for row in rows]
+
+
+def _question(row: Sequence[Any]) -> Question:
+    id_, key, revision_id, status, writer, by, at, set_id, approvers, reason, *rest = row
+    golden = golden_from(rest)
+    return Question(
+        id_, key, revision_id, golden, status, writer, by, at, set_id, tuple(approvers), reason
+    )

@@ -1,8 +1,11 @@
 """Sets of questions."""
 
+from dataclasses import asdict
+
 from evalcore.domain.collections import QuestionSet
 from evalcore.domain.errors import InputError, NotFoundError
 from evalcore.domain.names import checked_name
+from evalcore.domain.questions import Rules
 from evalcore.store.sql import Sql
 
 
@@ -35,3 +38,22 @@ def get(sql: Sql, set_id: int) -> QuestionSet:
 def find_or_add(sql: Sql, name: str, author: str) -> QuestionSet:
     name = checked_name(name)
     return find(sql, name) or QuestionSet(sql.add("sets", name=name, author=author), name)
+
+
+def rename(sql: Sql, set_id: int, name: str) -> None:
+    sql.execute("UPDATE sets SET name = $name WHERE id = $id", id=set_id, name=name)
+
+
+def rules(sql: Sql, set_id: int) -> Rules:
+    query = "SELECT needs_source, needs_two, needs_other FROM sets WHERE id = $id"
+    return Rules(*sql.rows(query, id=set_id)[0])
+
+
+def put_rules(sql: Sql, set_id: int, new: Rules) -> None:
+    sql.execute(
+        """UPDATE sets
+        SET needs_source = $needs_source, needs_two = $needs_two, needs_other = $needs_other
+        WHERE id = $id""",
+        id=set_id,
+        **asdict(new),
+    )

@@ -1,0 +1,97 @@
+"""Source documents, places in them, and the names that people know them by."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import PurePosixPath
+
+from evalcore.domain.text import normalise
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    """One text of a document, under the name that it came with. `id` is the version's."""
+
+    id: int
+    document_id: int
+    number: int
+    name: str
+    length: int
+    page_starts: tuple[int, ...]
+    author: str
+    created: datetime
+
+    def page_at(self, offset: int) -> int | None:
+        return bisect_right(self.page_starts, offset) or None
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """`versions` are oldest first. A removed document is archived, and can come back."""
+
+    id: int
+    name: str
+    removed: bool
+    versions: tuple[Version, ...]
+
+    @property
+    def current(self) -> Version:
+        return self.versions[-1]
+
+
+@dataclass(frozen=True, slots=True)
+class Anchor:
+    """A stretch of one version, in code points. It is `chosen` if a person selected it."""
+
+    version_id: int
+    start: int
+    stop: int
+    chosen: bool = False
+
+
+class Shelf:
+    """Documents, found by any name that a question may give."""
+
+    def __init__(self, documents: Iterable[Document]) -> None:
+        self.documents = {each.id: each for each in documents}
+        self.versions = {v.id: v for each in self.documents.values() for v in each.versions}
+        self._exact = {v.name: v.document_id for v in self.versions.values()}
+        self._exact |= {each.name: each.id for each in self.documents.values()}
+        self._loose: dict[tuple[int, str], set[int]] = defaultdict(set)
+        for name, document_id in self._exact.items():
+            for spelling in enumerate(_spellings(name)):
+                self._loose[spelling].add(document_id)
+        self._found: dict[str, Document | None] = {}
+
+    @property
+    def present(self) -> list[Document]:
+        return [each for each in self.documents.values() if not each.removed]
+
+    def exactly(self, name: str) -> Document | None:
+        """By its name, or one that it had before it was replaced."""
+        return self.documents[self._exact[name]] if name in self._exact else None
+
+    def find(self, name: str) -> Document | None:
+        """Also in another case, or without folder or extension, as long as only one fits."""
+        if name not in self._found:
+            self._found[name] = self.exactly(name) or self._loosely(name)
+        return self._found[name]
+
+    def holding(self, version_id: int) -> Document:
+        return self.documents[self.versions[version_id].document_id]
+
+    def _loosely(self, name: str) -> Document | None:
+        whole, file_name, _ = _spellings(name)
+        for spelling in enumerate((whole, file_name, file_name)):
+            fitting = [self.documents[each] for each in self._loose.get(spelling, ())]
+            fitting = [each for each in fitting if not each.removed] or fitting
+            if fitting:
+                return fitting[0] if len(fitting) == 1 else None
+        return None
+
+
+def _spellings(name: str) -> tuple[str, str, str]:
+    path = PurePosixPath(normalise(name).replace("\\", "/"))
+    return str(path), path.name, path.stem

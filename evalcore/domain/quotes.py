@@ -1,0 +1,117 @@
+"""Finding a quote in a text, and following it into the text's next version."""
+
+import re
+import unicodedata
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate, islice
+
+from rapidfuzz import fuzz
+
+Span = tuple[int, int]
+
+_CONTEXT = 80
+_MOST_PLACES = 200
+# Typesetting, not wording: Word curls quotation marks, and PDFs hide hyphens and joiners.
+_TYPESETTING = str.maketrans("‘’“”‐–—−", "''\"\"----", "\u00ad\u200b\u200c\u200d\u2060\ufeff")
+_INSIDE_A_TERM = re.compile(r"(?<=[A-Za-z])(?=[A-Za-z])|(?<=\d)(?=[.,]?\d)|(?<=\d[.,])(?=\d)")
+_NUMERALS = frozenset("零一二两三四五六七八九十百千万亿")
+
+
+class Source:
+    """A text in which quotes are found whatever their width, case and white space."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def find(self, quote: str) -> Span | None:
+        """Where the quote stands. A place that cuts no word or number comes first."""
+        first = None
+        for span in self.places(quote):
+            if not any(self._cuts(span)):
+                return span
+            first = first or span
+        return first
+
+    def follow(self, old: "Source", was: Span, chosen: bool) -> Span | None:
+        """Where a passage of the old text stands in this one, or None if it was changed."""
+        quote = old.text[slice(*was)]
+        # "5 days" does not stand in "15 days".
+        places = [
+            span
+            for span in self.places(quote)
+            if all(now <= then for now, then in zip(self._cuts(span), old._cuts(was), strict=True))
+        ]
+        if not places:
+            return None
+        best = max(places, key=lambda span: fuzz.ratio(self._around(span), old._around(was)))
+        if chosen and len(twins := list(old.places(quote))) > len(places):
+            # The same words stood in several places. Is the one that is left another of them?
+            here = self._around(best)
+            likest = max(fuzz.ratio(here, old._around(twin)) for twin in twins)
+            if fuzz.ratio(here, old._around(was)) < likest:
+                return None
+        return best
+
+    def places(self, quote: str) -> Iterator[Span]:
+        """Those where it stands letter for letter, then the others."""
+        quote = quote.strip()
+        if not (folded := fold(quote)):
+            return
+        exact = set()
+        for start in islice(_starts(self.text, quote), _MOST_PLACES):
+            exact.add(start)
+            yield start, start + len(quote)
+        for at in islice(_starts(self._folded, folded), _MOST_PLACES):
+            if (span := self.unfolded(at, at + len(folded)))[0] not in exact:
+                yield span
+
+    def unfolded(self, start: int, stop: int) -> Span:
+        return bisect_right(self._ends, start), bisect_right(self._ends, stop - 1) + 1
+
+    @cached_property
+    def _folded(self) -> str:
+        return fold(self.text)
+
+    @cached_property
+    def _ends(self) -> "array[int]":
+        """For each character, how long the folded text is up to and with it."""
+        lengths = {character: len(fold(character)) for character in set(self.text)}
+        return array("I", accumulate(map(lengths.__getitem__, self.text)))
+
+    def _around(self, span: Span) -> str:
+        return self.text[max(0, span[0] - _CONTEXT) : span[1] + _CONTEXT]
+
+    def _cuts(self, span: Span) -> list[bool]:
+        """For each end, whether it falls inside a word or a number."""
+        return [
+            bool(_INSIDE_A_TERM.match(self.text, end))
+            or (0 < end < len(self.text) and _NUMERALS.issuperset(self.text[end - 1 : end + 1]))
+            for end in span
+        ]
+
+
+class _Folds(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        plain = unicodedata.normalize("NFKD", chr(code)).casefold().translate(_TYPESETTING)
+        return self.setdefault(code, "".join(plain.split()))
+
+
+_FOLDS = _Folds()
+
+
+def fold(text: str) -> str:
+    """Character by character, so that offsets can be mapped back.
+
+    White space goes altogether, as a PDF breaks lines in the middle of Chinese words.
+    """
+    return text.translate(_FOLDS)
+
+
+def _starts(text: str, part: str) -> Iterator[int]:
+    at = text.find(part)
+    while at >= 0:
+        yield at
+        at = text.find(part, at + 1)

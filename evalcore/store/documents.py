@@ -1,0 +1,61 @@
+"""Documents and their versions."""
+
+from collections import defaultdict
+
+from evalcore.domain.documents import Document, Shelf, Version
+from evalcore.domain.files import Extracted
+from evalcore.store.sql import Sql
+
+
+def shelf(sql: Sql) -> Shelf:
+    """Every document, removed ones too, in order of name and without the texts."""
+    versions: dict[int, list[Version]] = defaultdict(list)
+    for id_, document_id, name, length, pages, author, created in sql.rows(
+        """SELECT id, document_id, name, length, page_starts, author, created
+        FROM document_versions ORDER BY id"""
+    ):
+        number = len(versions[document_id]) + 1
+        versions[document_id].append(
+            Version(id_, document_id, number, name, length, tuple(pages), author, created)
+        )
+    rows = sql.rows("SELECT id, name, archived FROM documents ORDER BY lower(name), id")
+    return Shelf(Document(id_, name, gone, tuple(versions[id_])) for id_, name, gone in rows)
+
+
+def texts(sql: Sql) -> dict[str, str]:
+    """The current text of each document that is not removed, by name."""
+    return dict(sql.rows("SELECT name, text FROM current_documents ORDER BY name"))
+
+
+def text_of(sql: Sql, version_id: int) -> str:
+    return str(sql.value("SELECT text FROM document_versions WHERE id = $id", id=version_id))
+
+
+def add(sql: Sql, name: str) -> int:
+    """A new identity. It needs a first version in the same transaction."""
+    return sql.add("documents", name=name)
+
+
+def add_version(sql: Sql, document_id: int, name: str, content: Extracted, author: str) -> None:
+    sql.add(
+        "document_versions",
+        document_id=document_id,
+        name=name,
+        text=content.text,
+        length=len(content.text),
+        page_starts=list(content.page_starts),
+        author=author,
+    )
+
+
+def put(sql: Sql, document_id: int, name: str, removed: bool) -> None:
+    statement = "UPDATE documents SET name = $name, archived = $removed WHERE id = $id"
+    sql.execute(statement, id=document_id, name=name, removed=removed)
+
+
+def merge(sql: Sql, document_id: int, into: int) -> None:
+    """Make one document's versions another's."""
+    for table, column in (("document_versions", "document_id"), ("decisions", "lost_in")):
+        statement = f"UPDATE {table} SET {column} = $into WHERE {column} = $id"
+        sql.execute(statement, id=document_id, into=into)
+    sql.execute("DELETE FROM documents WHERE id = $id", id=document_id)

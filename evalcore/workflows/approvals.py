@@ -1,0 +1,63 @@
+"""A set's rules, applied to an approval wherever it comes from."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+
+from evalcore.domain.messages import Message
+from evalcore.domain.questions import Question, Rules
+from evalcore.store import questions, sets
+from evalcore.store.questions import Decision
+from evalcore.store.sql import Sql
+
+
+def obstacle(question: Question, rules: Rules, name: str) -> Message | None:
+    """Why this person cannot approve the question as it is."""
+    golden = question.golden
+    if golden.review_by and golden.review_by < today():
+        return Message("Its review date has passed. Give it a new one first.")
+    if rules.needs_source and golden.answerable and not golden.documents:
+        return Message("This set needs a source document for each question. Add one first.")
+    if rules.needs_other and name == question.author and not rules.needs_two:
+        return Message("You wrote this, and this set needs someone else to approve it.")
+    if rules.needs_other and name == question.author:
+        return Message("You wrote this, and this set needs two other people to approve it.")
+    if rules.needs_two and question.status == "draft" and question.approvers == (name,):
+        return Message("You have approved this. It is waiting for a second expert.")
+    return None
+
+
+def approval(question: Question, rules: Rules, name: str) -> Decision:
+    """It leaves the question a draft while a second approval is missing."""
+    earlier = question.approvers if question.status == "draft" else ()
+    approvers = tuple(dict.fromkeys((*earlier, name)))
+    enough = len(approvers) >= 2 or not rules.needs_two
+    return Decision(
+        question.revision_id, "approved" if enough else "draft", name, approvers=approvers
+    )
+
+
+def record_imported(
+    sql: Sql, set_id: int, decisions: Sequence[Decision], importer: str
+) -> tuple[Message, ...]:
+    """Save a file's statuses. Under rules an approval is the importer's, whoever the file names."""
+    rules = sets.rules(sql, set_id)
+    if rules == Rules():
+        questions.add_decisions(sql, decisions)
+        return ()
+    asked = [each.revision_id for each in decisions if each.status == "approved"]
+    given = [
+        approval(each, rules, importer)
+        for each in questions.at_revisions(sql, asked)
+        # Past its date, it is approved and at once stale, as in a set without rules.
+        if not obstacle(replace(each, golden=replace(each.golden, review_by=None)), rules, importer)
+    ]
+    questions.add_decisions(sql, [each for each in decisions if each.status != "approved"] + given)
+    if waiting := len(asked) - sum(each.status == "approved" for each in given):
+        return (Message("The set's rules keep {count} of them waiting as drafts.", count=waiting),)
+    return ()
+
+
+def today() -> date:
+    """By the server's clock and zone, as in the database's views."""
+    return date.today()  # noqa: DTZ011
