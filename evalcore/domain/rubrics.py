@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from evalcore.domain.text import Language, normalise
@@ -70,6 +70,20 @@ class Rubric:
     def words(self, language: Language) -> Wording:
         """The wording in that language, or in the only one that it was written in."""
         return self.wording.get(language) or next(iter(self.wording.values()))
+
+    def reworded(self, language: Language, new: Wording) -> "Rubric":
+        """What changed in that language replaces its translations, which would now be wrong."""
+        old = self.words(language)
+
+        def changed(words: Wording) -> Wording:
+            meanings = {k: v for k, v in new.labels.items() if v != old.labels.get(k, "")}
+            return Wording(
+                words.title if new.title == old.title else new.title,
+                words.guideline if new.guideline == old.guideline else new.guideline,
+                words.labels | meanings,
+            )
+
+        return replace(self, wording={key: changed(words) for key, words in self.wording.items()})
 
     def label_of(self, written: str) -> str | None:
         """The label that a person or a judge meant, or None when it is none of this rubric's."""

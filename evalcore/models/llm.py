@@ -71,10 +71,13 @@ class LLM:
         self.stop()
         self._client.close()
 
-    @property
-    def refused(self) -> list[str]:
-        """The parameters that the server turned down, which are no longer sent."""
-        return sorted(self._refused)
+    def remarks(self) -> list[Message]:
+        """What a user should know about how the calls were made."""
+        names = ", ".join(sorted(self._refused))
+        said = Message(
+            "The server does not take {names}, so Evalcore leaves that out.", names=names
+        )
+        return [said] if names else []
 
     def stop(self) -> None:
         """Make the calls that are waiting, and all later ones, raise `WorkError`."""

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from evalcore.domain.ratings import Item, Verdict
+from evalcore.domain.ratings import Item, Outcome, Verdict
 from evalcore.store.database import Database
 from evalcore.store.sql import Sql
 from evalcore.store.verdicts import VERDICT_COLUMNS, calls_from, columns_of, verdict_from
@@ -27,6 +27,17 @@ _KNOWN = f"""(
         SELECT * FROM trials WHERE asks = $asks
     ) WHERE {_SETTLED}
 )"""
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """How many verdicts are alike. `replied` says that an LLM was asked and answered."""
+
+    outcome: Outcome
+    label: str | None
+    reason: str | None
+    replied: bool
+    count: int
 
 
 @contextmanager
@@ -93,11 +104,8 @@ def add_trials(sql: Sql, asks: str, rated: Sequence[tuple[Item, Verdict]]) -> No
     sql.add_all("trials", rows)
 
 
-def tally(
-    sql: Sql, run_id: int, rubric: str, against_id: int | None, judge_id: int
-) -> list[tuple[str, str | None, str | None, bool, int]]:
-    """The version's verdicts by outcome, label, reason and whether a model replied; most first."""
-    return sql.rows(
+def tally(sql: Sql, run_id: int, rubric: str, against_id: int | None, judge_id: int) -> list[Tally]:
+    rows = sql.rows(
         f"""SELECT outcome, label, reason, replied, count(*) FROM (
             SELECT id, item_id, outcome, label, reason, calls IS NOT NULL AS replied FROM verdicts
             WHERE judge_id = $judge AND item_id IN (SELECT id FROM {_ITEMS})
@@ -108,6 +116,19 @@ def tally(
         against=against_id,
         judge=judge_id,
     )
+    return [Tally(*row) for row in rows]
+
+
+def last_rival(sql: Sql, run_id: int, rubric: str) -> int | None:
+    """The run that this one's answers were last paired with on the rubric, if any."""
+    rival: int | None = sql.value(
+        """SELECT arg_max_null(other.run_id, i.id)
+        FROM items i LEFT JOIN answers other ON other.id = i.other_answer_id
+        WHERE i.run_id = $run AND i.rubric = $rubric AND NOT i.retired""",
+        run=run_id,
+        rubric=rubric,
+    )
+    return rival
 
 
 def labels_given(sql: Sql, judge_id: int, item_ids: Sequence[int]) -> dict[int, str]:

@@ -1,24 +1,17 @@
-"""The LLM endpoints that an admin has saved, their keys, and the names of the local models.
+"""The LLM endpoints that an admin has saved, and the names of the local models."""
 
-Keys are in an owner-only file beside the database. Each is filed with the address that it was
-typed for, and is sent to no other, whatever later happens to the endpoint.
-"""
-
-import json
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 from evalcore.domain.endpoints import Endpoint
-from evalcore.domain.errors import InputError, NotFoundError, WorkError
+from evalcore.domain.errors import InputError, NotFoundError
 from evalcore.domain.messages import Message
 from evalcore.domain.names import checked_name
 from evalcore.models import local
 from evalcore.models.llm import LLM
 from evalcore.models.presets import checked_endpoint, checked_key
 from evalcore.store import settings
+from evalcore.workflows import keys
 from evalcore.workflows.caller import Caller, workflow
-from evalcore.workflows.workspace import write_private
-
-KEYS_FILE = "keys.json"
 
 
 @workflow("expert")
@@ -41,11 +34,9 @@ def endpoint_named(caller: Caller, name: str) -> Endpoint:
 
 
 @workflow("expert")
-def open_llm(caller: Caller, name: str, per_minute: float | None = None) -> LLM:
-    """A client for a saved endpoint, with its saved key. Use it in a `with` block."""
-    endpoint = endpoint_named(caller, name)
-    if per_minute is not None:
-        endpoint = checked_endpoint(replace(endpoint, per_minute=per_minute))
+def open_llm(caller: Caller, name: str, adjusted: Endpoint | None = None) -> LLM:
+    """A client for a saved endpoint, or for a variant of it, with its key. Use it in a `with`."""
+    endpoint = adjusted or endpoint_named(caller, name)
     return LLM(endpoint, _key_for(caller, name, endpoint))
 
 
@@ -62,7 +53,7 @@ def save_endpoint(caller: Caller, name: str, endpoint: Endpoint, key: str = "") 
     with caller.db.write() as sql:
         saved = settings.get(sql, "endpoints", {})
         settings.put(sql, "endpoints", saved | {name: asdict(endpoint)})
-        _file_key(caller, name, {"address": endpoint.base_url or "", "key": key} if key else None)
+        keys.file_key(caller.workspace, _slot(name), endpoint.base_url, key)
 
 
 @workflow("admin")
@@ -71,7 +62,7 @@ def remove_endpoint(caller: Caller, name: str) -> None:
         saved = settings.get(sql, "endpoints", {})
         saved.pop(name, None)
         settings.put(sql, "endpoints", saved)
-        _file_key(caller, name, None)
+        keys.file_key(caller.workspace, _slot(name), None, "")
 
 
 @workflow("admin")
@@ -81,17 +72,10 @@ def try_endpoint(caller: Caller, name: str, endpoint: Endpoint, key: str = "") -
     with LLM(endpoint, key.strip() or _key_for(caller, name, endpoint), patient=False) as llm:
         call = llm.chat('Reply with this JSON: {"ok": true}', system="Be brief.", json=True)
     seconds = (call.milliseconds or 0) / 1000
-    said = [
-        Message("It works: {model} replied in {seconds:.1f} s.", model=call.model, seconds=seconds)
-    ]
-    if llm.refused:
-        said.append(
-            Message(
-                "The server does not take {names}, so Evalcore leaves that out.",
-                names=", ".join(llm.refused),
-            )
-        )
-    return said
+    works = Message(
+        "It works: {model} replied in {seconds:.1f} s.", model=call.model, seconds=seconds
+    )
+    return [works, *llm.remarks()]
 
 
 @workflow("admin")
@@ -111,23 +95,9 @@ def name_local_models(caller: Caller, names: dict[local.Task, str]) -> None:
     local.use(names)
 
 
-def _keys(caller: Caller) -> dict[str, dict[str, str]]:
-    try:
-        return dict(json.loads((caller.workspace.folder / KEYS_FILE).read_text(encoding="utf-8")))
-    except FileNotFoundError:
-        return {}
+def _slot(name: str) -> str:
+    return f"endpoint:{name}"
 
 
 def _key_for(caller: Caller, name: str, endpoint: Endpoint) -> str:
-    filed = _keys(caller).get(name)
-    return filed["key"] if filed and filed["address"] == endpoint.base_url else ""
-
-
-def _file_key(caller: Caller, name: str, entry: dict[str, str] | None) -> None:
-    """Called inside a write, whose lock keeps two admins from losing each other's keys."""
-    others = {other: filed for other, filed in _keys(caller).items() if other != name}
-    try:
-        text = json.dumps(others | ({name: entry} if entry else {}))
-        write_private(caller.workspace.folder / KEYS_FILE, text)
-    except OSError as error:
-        raise WorkError("The key could not be saved: {cause}", cause=error.strerror) from error
+    return keys.key_for(caller.workspace, _slot(name), endpoint.base_url)

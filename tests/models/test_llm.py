@@ -161,7 +161,7 @@ def test_refused_parameters_are_dropped_once_and_for_all(server):
     calls = [llm.chat("hi", system="Be brief.", json=True) for _ in range(2)]
 
     assert [call.prompt for call in calls] == ["Be brief.\n\nhi"] * 2
-    assert llm.refused == ["response_format", "system", "temperature"]
+    assert "response_format, system, temperature" in llm.remarks()[0]
     assert len(server.requests) == 3 + 2
 
 

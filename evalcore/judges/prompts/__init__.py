@@ -89,6 +89,18 @@ def render(
     return "\n\n".join([filled, *unplaced])
 
 
+def revision_request(
+    rubric: Rubric, graded: Sequence[tuple[Example, str]], language: Language
+) -> str:
+    """Asks for a better guideline, from cases with people's label and the one the judge gave."""
+    cases = (
+        _example(example, rubric, language, fence("judge_label", label))
+        for example, label in graded
+    )
+    guideline = fence("guideline", wording(rubric, language))
+    return "\n\n".join([PHRASES[language]["revise"], guideline, *cases])
+
+
 def wording(rubric: Rubric, language: Language) -> str:
     """The rubric exactly as reviewers read it."""
     words = rubric.words(language)
@@ -116,9 +128,9 @@ def _placeholders(prompt: str) -> dict[str, str]:
     return meant
 
 
-def _example(example: Example, rubric: Rubric, language: Language) -> str:
+def _example(example: Example, rubric: Rubric, language: Language, *more: str) -> str:
     note = [fence("reviewer_note", example.note)] if example.note else []
-    lines = [material(rubric, example.case, language), *note, fence("label", example.label)]
+    lines = [material(rubric, example.case, language), *more, *note, fence("label", example.label)]
     return "\n".join(["<example>", *lines, "</example>"])
 
 

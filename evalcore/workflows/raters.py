@@ -1,0 +1,183 @@
+"""A judge made ready for one rubric, and the loop that puts items before it."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from functools import partial
+from typing import Any
+
+from evalcore.domain.digests import digest
+from evalcore.domain.endpoints import Endpoint
+from evalcore.domain.errors import EvalcoreError
+from evalcore.domain.messages import Message
+from evalcore.domain.ratings import Case, Item, JudgeKind, Verdict
+from evalcore.domain.rubrics import Instructions, Rubric
+from evalcore.judges import local
+from evalcore.judges.foregone import foregone
+from evalcore.judges.llm import LLMJudge
+from evalcore.judges.prompts import Example
+from evalcore.models.llm import LLM
+from evalcore.store import items, judging
+from evalcore.store.database import Database
+from evalcore.store.sql import Sql
+from evalcore.workflows.concurrency import concurrently
+from evalcore.workflows.runner import Progress
+
+Rated = list[tuple[Item, Verdict]]
+
+_LOCAL_BATCH = 16
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Rater:
+    """The LLM judge at an endpoint or, with none, the local judge. `config` is its version."""
+
+    judge: LLMJudge
+    endpoint: Endpoint | None
+    config: dict[str, Any]
+
+    @property
+    def rubric(self) -> Rubric:
+        return self.judge.rubric
+
+    @property
+    def kind(self) -> JudgeKind:
+        return "llm" if self.endpoint else "local"
+
+    @property
+    def asks(self) -> str:
+        """The same for any two raters that would give the same labels."""
+        return str(self.config["asks"])
+
+    def without_asking(self, sql: Sql, chunk: Sequence[Item]) -> dict[int, Verdict]:
+        """By item id, the verdicts that follow from the row, or that it has given before."""
+        known = judging.known(sql, self.asks, [item.fingerprint for item in chunk])
+        return {
+            item.id: verdict
+            for item in chunk
+            if (
+                verdict := foregone(self.rubric, item.case, self.judge.language)
+                or known.get(item.fingerprint)
+            )
+        }
+
+
+@dataclass(slots=True)
+class Spent:
+    """What a batch took. `reused` counts the items that needed no judge this time."""
+
+    calls: int = 0
+    tokens_in: int = 0
+    tokens_out: int = 0
+    reused: int = 0
+
+
+def rater_for(sql: Sql, rubric: Rubric, told: Instructions, endpoint: Endpoint | None) -> Rater:
+    if endpoint is None:
+        told = Instructions(language=told.language)
+        judge = LLMJudge(rubric, language=told.language)
+        model = local.identity(rubric.name)
+        asks = digest(rubric.name, model, told.language)
+    else:
+        judge = LLMJudge(rubric, told.prompt, told.language, _examples(sql, told))
+        model = {name: getattr(endpoint, name) for name in ("model", "base_url", "extra_body")}
+        asks = digest(model, judge.identity())
+    config = {
+        "asks": asks,
+        "model": model,
+        "passes": rubric.passes,
+        "tuned_on": told.tuned_on,
+        "instructions": asdict(told),
+        "rubric": asdict(rubric) if endpoint else None,
+    }
+    return Rater(judge, endpoint, config)
+
+
+def rate(
+    db: Database,
+    rater: Rater,
+    llm: LLM | None,
+    chunks: Iterable[Sequence[Item]],
+    save: Callable[[Rated], None],
+    concurrency: int,
+    progress: Progress,
+    spent: Spent,
+) -> None:
+    """Give each item a verdict and save it. Identical items in a chunk share one."""
+    # Held until the judge has replied, so that a mistyped model leaves no trace on the run.
+    free: Rated = []
+
+    def tasks() -> Iterator[Callable[[], list[tuple[list[Item], Verdict]]]]:
+        for chunk in chunks:
+            if progress.cancelled:
+                return
+            with db.read() as sql:
+                given = rater.without_asking(sql, chunk)
+            free.extend((item, given[item.id]) for item in chunk if item.id in given)
+            spent.reused += len(given)
+            if any(verdict.calls for verdict in given.values()) or not llm:
+                keep([])
+            twins: dict[str, list[Item]] = defaultdict(list)
+            for item in chunk:
+                if item.id not in given:
+                    twins[item.fingerprint].append(item)
+            groups, size = list(twins.values()), 1 if llm else _LOCAL_BATCH
+            for start in range(0, len(groups), size):
+                yield partial(ask, groups[start : start + size])
+
+    def ask(groups: list[list[Item]]) -> list[tuple[list[Item], Verdict]]:
+        verdicts = _verdicts(rater, llm, [group[0].case for group in groups])
+        return list(zip(groups, verdicts, strict=True))
+
+    def keep(results: list[list[tuple[list[Item], Verdict]]]) -> None:
+        rated = free[:]
+        free.clear()
+        for group, verdict in (each for result in results for each in result):
+            rated += ((item, verdict) for item in group)
+            spent.reused += len(group) - 1
+            spent.calls += len(verdict.calls)
+            spent.tokens_in += sum(call.prompt_tokens or 0 for call in verdict.calls)
+            spent.tokens_out += sum(call.completion_tokens or 0 for call in verdict.calls)
+        if rated:
+            save(rated)
+            progress.advance(len(rated))
+
+    concurrently(tasks(), keep, concurrency if llm else 1, progress, llm.stop if llm else _nothing)
+    keep([])
+
+
+def _verdicts(rater: Rater, llm: LLM | None, cases: list[Case]) -> list[Verdict]:
+    try:
+        if llm:
+            return [rater.judge.judge(llm, case) for case in cases]
+        return local.judge(cases, rater.rubric, rater.judge.language)
+    except EvalcoreError:
+        raise
+    except Exception:
+        # Even a bug of ours costs only the row that meets it.
+        if len(cases) > 1:
+            return [_verdicts(rater, llm, [case])[0] for case in cases]
+        _log.exception("A row could not be judged")
+        return [
+            Verdict(None, outcome="failed", reason=Message("Evalcore could not judge this row."))
+        ]
+
+
+def _examples(sql: Sql, told: Instructions) -> tuple[Example, ...]:
+    """A lesson is dropped once its question is held out or its run is purged."""
+    if not told.lessons:
+        return ()
+    questions = judging.questions_of(sql, [lesson.item_id for lesson in told.lessons])
+    usable = {item_id for item_id, (_, held_out) in questions.items() if not held_out}
+    cases = {item.id: item.case for item in items.load(sql, sorted(usable))}
+    return tuple(
+        Example(cases[lesson.item_id], lesson.label, lesson.note)
+        for lesson in told.lessons
+        if lesson.item_id in cases
+    )
+
+
+def _nothing() -> None:
+    """The local judge's batches are short, so there is nothing to interrupt."""
