@@ -50,6 +50,10 @@ class Anchor:
     stop: int
     chosen: bool = False
 
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.stop
+
 
 class Shelf:
     """Documents, found by any name that a question may give."""

@@ -12,12 +12,12 @@ from rapidfuzz import fuzz
 
 Span = tuple[int, int]
 
+NUMERALS = "零一二两三四五六七八九十百千万亿"
 _CONTEXT = 80
-_MOST_PLACES = 200
 # Typesetting, not wording: Word curls quotation marks, and PDFs hide hyphens and joiners.
 _TYPESETTING = str.maketrans("‘’“”‐–—−", "''\"\"----", "\u00ad\u200b\u200c\u200d\u2060\ufeff")
 _INSIDE_A_TERM = re.compile(r"(?<=[A-Za-z])(?=[A-Za-z])|(?<=\d)(?=[.,]?\d)|(?<=\d[.,])(?=\d)")
-_NUMERALS = frozenset("零一二两三四五六七八九十百千万亿")
+_HAN_NUMBER = re.compile(f"(?<=[{NUMERALS}])(?=[{NUMERALS}])")
 
 
 class Source:
@@ -30,7 +30,7 @@ class Source:
         """Where the quote stands. A place that cuts no word or number comes first."""
         first = None
         for span in self.places(quote):
-            if not any(self._cuts(span)):
+            if not any(self.cuts(span)):
                 return span
             first = first or span
         return first
@@ -42,7 +42,7 @@ class Source:
         places = [
             span
             for span in self.places(quote)
-            if all(now <= then for now, then in zip(self._cuts(span), old._cuts(was), strict=True))
+            if all(now <= then for now, then in zip(self.cuts(span), old.cuts(was), strict=True))
         ]
         if not places:
             return None
@@ -55,20 +55,27 @@ class Source:
                 return None
         return best
 
-    def places(self, quote: str) -> Iterator[Span]:
+    def places(self, quote: str, most: int = 200) -> Iterator[Span]:
         """Those where it stands letter for letter, then the others."""
         quote = quote.strip()
         if not (folded := fold(quote)):
             return
         exact = set()
-        for start in islice(_starts(self.text, quote), _MOST_PLACES):
+        for start in islice(_starts(self.text, quote), most):
             exact.add(start)
             yield start, start + len(quote)
-        for at in islice(_starts(self._folded, folded), _MOST_PLACES):
-            if (span := self.unfolded(at, at + len(folded)))[0] not in exact:
+        for at in islice(_starts(self._folded, folded), most):
+            if (span := self._unfolded(at, at + len(folded)))[0] not in exact:
                 yield span
 
-    def unfolded(self, start: int, stop: int) -> Span:
+    def cuts(self, span: Span) -> list[bool]:
+        """For each end, whether it falls inside a word or a number."""
+        return [
+            bool(_INSIDE_A_TERM.match(self.text, end) or _HAN_NUMBER.match(self.text, end))
+            for end in span
+        ]
+
+    def _unfolded(self, start: int, stop: int) -> Span:
         return bisect_right(self._ends, start), bisect_right(self._ends, stop - 1) + 1
 
     @cached_property
@@ -83,14 +90,6 @@ class Source:
 
     def _around(self, span: Span) -> str:
         return self.text[max(0, span[0] - _CONTEXT) : span[1] + _CONTEXT]
-
-    def _cuts(self, span: Span) -> list[bool]:
-        """For each end, whether it falls inside a word or a number."""
-        return [
-            bool(_INSIDE_A_TERM.match(self.text, end))
-            or (0 < end < len(self.text) and _NUMERALS.issuperset(self.text[end - 1 : end + 1]))
-            for end in span
-        ]
 
 
 class _Folds(dict[int, str]):

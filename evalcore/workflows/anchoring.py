@@ -117,10 +117,8 @@ class _Finder:
             return []
         last = (old + new)[-1]
         if last.version_id != current:
-            was = last.start, last.stop
-            if span := self._source(current).follow(
-                self._source(last.version_id), was, last.chosen
-            ):
+            before = self._source(last.version_id)
+            if span := self._source(current).follow(before, last.span, last.chosen):
                 new.append(Anchor(current, *span, last.chosen))
         return new
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 
 from evalcore.domain.messages import Message
-from evalcore.domain.questions import Question, Rules
+from evalcore.domain.questions import Golden, Question, Rules
 from evalcore.store import questions, sets
 from evalcore.store.questions import Decision
 from evalcore.store.sql import Sql
@@ -16,12 +16,10 @@ def obstacle(question: Question, rules: Rules, name: str) -> Message | None:
     golden = question.golden
     if golden.review_by and golden.review_by < today():
         return Message("Its review date has passed. Give it a new one first.")
-    if rules.needs_source and golden.answerable and not golden.documents:
+    if rules.needs_source and _lacks_source(golden):
         return Message("This set needs a source document for each question. Add one first.")
-    if rules.needs_other and name == question.author and not rules.needs_two:
-        return Message("You wrote this, and this set needs someone else to approve it.")
     if rules.needs_other and name == question.author:
-        return Message("You wrote this, and this set needs two other people to approve it.")
+        return Message("You wrote this, and this set needs someone else to approve it.")
     if rules.needs_two and question.status == "draft" and question.approvers == (name,):
         return Message("You have approved this. It is waiting for a second expert.")
     return None
@@ -34,6 +32,20 @@ def approval(question: Question, rules: Rules, name: str) -> Decision:
     enough = len(approvers) >= 2 or not rules.needs_two
     return Decision(
         question.revision_id, "approved" if enough else "draft", name, approvers=approvers
+    )
+
+
+def carries_over(question: Question, rules: Rules) -> bool:
+    """Whether the vetting that it had in one set is good enough for another with these rules."""
+    if rules == Rules() or question.status == "rejected":
+        return True
+    approvers = question.approvers or ((question.vetted_by,) if question.vetted_by else ())
+    return not (
+        # What a stale question would return to may be any earlier approval.
+        question.status == "stale"
+        or (rules.needs_source and _lacks_source(question.golden))
+        or (rules.needs_other and question.author in approvers)
+        or (rules.needs_two and question.status == "approved" and len(approvers) < 2)
     )
 
 
@@ -61,3 +73,7 @@ def record_imported(
 def today() -> date:
     """By the server's clock and zone, as in the database's views."""
     return date.today()  # noqa: DTZ011
+
+
+def _lacks_source(golden: Golden) -> bool:
+    return golden.answerable and not golden.documents

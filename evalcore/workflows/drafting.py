@@ -37,7 +37,7 @@ def revise(
     """
     with caller.db.write() as sql:
         question = as_seen(sql, question_id, seen)
-        add_revisions(sql, [(question, _checked(golden))], caller.name, places)
+        add_revisions(sql, [(question, checked(golden))], caller.name, places)
         return questions.get(sql, question_id)
 
 
@@ -60,7 +60,7 @@ def as_seen(sql: Sql, question_id: int, seen: int) -> Question:
 def add_drafts(
     sql: Sql, set_id: int, drafts: Sequence[Golden], author: str, places: Places | None = None
 ) -> list[Question]:
-    drafts = [_checked(each) for each in drafts]
+    drafts = [checked(each) for each in drafts]
     ids = questions.add(sql, set_id, [new_key() for _ in drafts])
     revision_ids = questions.add_revisions(sql, list(zip(ids, drafts, strict=True)), author)
     _pin(sql, dict(zip(revision_ids, drafts, strict=True)), places or {})
@@ -132,7 +132,7 @@ def _pin(sql: Sql, revisions: Mapping[int, Golden], places: Places) -> None:
         anchors.add(sql, ((each, replace(place, chosen=True)) for each in quoted))
 
 
-def _checked(golden: Golden) -> Golden:
+def checked(golden: Golden) -> Golden:
     if not golden.question.strip():
         raise InputError("Write the question first.")
     texts = (golden.question, *golden.golden_answers, *(each.quote for each in golden.evidence))
