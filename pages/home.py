@@ -1,7 +1,70 @@
 import streamlit as st
 
-from evalcore.web.i18n import t
-from evalcore.web.pickers import pick_run
+from evalcore.web import navigation
+from evalcore.web.i18n import escape, language, t
+from evalcore.web.job_panel import show_jobs
+from evalcore.web.notices import done
+from evalcore.web.visitor import caller
+from evalcore.workflows import example, overview
 
-st.title(t("Home"))
-pick_run()
+SHOWN = 5
+
+st.title("Evalcore")
+st.caption(
+    t("Are the questions sound, and is the judge right? Find out with an hour of an expert's time.")
+)
+
+if example.is_loaded(caller()):
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            t(
+                "This workspace holds an **example**: a made-up company's handbook, with verdicts "
+                "by the local judge and model-labelled sample grades. Try anything on it."
+            ),
+            width="stretch",
+        )
+        if caller().can("admin") and st.button(t("Remove the example"), icon=":material/delete:"):
+            done(t(example.remove(caller())))
+
+show_jobs()
+standing = overview.stand(caller(), language())
+
+st.subheader(t("What to do next"))
+if not standing.steps:
+    st.write(t("There is nothing to review yet. An expert adds the answers."))
+for place, step in enumerate(standing.steps[:3]):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        screen = navigation.SCREENS[step.screen]
+        if st.button(
+            t(screen.title),
+            key=f"step_{place}",
+            icon=f":material/{screen.icon}:",
+            type="secondary" if place else "primary",
+            width=190,
+        ):
+            navigation.go(step.screen, **step.query)
+        st.markdown(t(step.text))
+
+left, right = st.columns(2, gap="large")
+with left:
+    st.subheader(t("Golden questions"))
+    for each in standing.sets[:SHOWN]:
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            st.markdown(f"**{escape(each.name)}**", width="stretch")
+            for status, label in (
+                ("approved", t("{count:,} approved", count=each.approved)),
+                ("draft", t("{count:,} to vet", count=each.drafts)),
+                ("stale", t("{count:,} stale", count=each.stale)),
+            ):
+                navigation.count("questions", label, set=each.name, status=status)
+    counts = {"sets": len(standing.sets), "documents": standing.documents}
+    st.caption(t("Sets: {sets:,}. Source documents: {documents:,}.", **counts))
+with right:
+    st.subheader(t("Runs"))
+    for run in standing.runs[:SHOWN]:
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            st.markdown(f"**{escape(run.name)}**", width="stretch")
+            navigation.count("results", t("{count:,} answers", count=run.answers), run=run.name)
+            navigation.count("judge", t("{count:,} judged", count=run.judged), run=run.name)
+            navigation.count("review", t("{count:,} reviewed", count=run.graded), run=run.name)
+    st.caption(t("Runs: {count:,}.", count=len(standing.runs)))

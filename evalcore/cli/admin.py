@@ -1,3 +1,103 @@
+"""Commands that look after a workspace: backups, accounts and API tokens."""
+
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from evalcore.cli.terminal import connected, local_folder, say, show, write_file
+from evalcore.domain.errors import InputError
+from evalcore.domain.roles import Role
+
 commands = typer.Typer()
+_account = typer.Typer(help="Add accounts and reset passwords.", no_args_is_help=True)
+_token = typer.Typer(help="Make, list and revoke API tokens.", no_args_is_help=True)
+commands.add_typer(_account, name="account")
+commands.add_typer(_token, name="token")
+
+Backup = Annotated[Path, typer.Argument(metavar="FILE")]
+Name = Annotated[str, typer.Argument(metavar="NAME")]
+
+_LINK_HELP = "Put the server's address before this link. It sets the password, once, within 7 days."
+
+
+@commands.command()
+def backup(context: typer.Context, file: Backup) -> None:
+    """Save the whole workspace, without its keys, to one file. People can go on working."""
+    from evalcore.workflows import backups
+    from evalcore.workflows.workspace import DATABASE_FILE
+
+    if file.name == DATABASE_FILE and file.exists():
+        raise InputError("{path} is a workspace's own database. Choose another name.", path=file)
+    with connected(context) as connection:
+        write_file(connection.call(backups.back_up).content, file)
+    say(f"Backed up to {file}.")
+
+
+@commands.command()
+def restore(context: typer.Context, file: Backup) -> None:
+    """Replace the workspace's data with a backup's. Stop the server first."""
+    from evalcore.workflows import backups
+
+    kept = backups.restore(local_folder(context), file)
+    say(f"Restored {file}." + (f" What was there before is kept in {kept}." if kept else ""))
+
+
+@_account.command("add")
+def add_account(
+    context: typer.Context,
+    name: Name,
+    role: Annotated[Role, typer.Option(help="The first account must be an admin.")] = "reviewer",
+    email: Annotated[str | None, typer.Option(help="For single sign-on.")] = None,
+) -> None:
+    """Add an account, and print the link with which its owner sets a password."""
+    from evalcore.workflows import accounts
+
+    with connected(context) as connection:
+        show([connection.call(accounts.add_account, name, role, email)])
+    say(_LINK_HELP)
+
+
+@_account.command("invite")
+def invite(context: typer.Context, name: Name) -> None:
+    """Print a new link that sets or resets an account's password."""
+    from evalcore.workflows import accounts
+
+    with connected(context) as connection:
+        show([connection.call(accounts.invite, name)])
+    say(_LINK_HELP)
+
+
+@_token.command("add")
+def add_token(
+    context: typer.Context,
+    label: Annotated[str, typer.Argument(metavar="LABEL", help="What it is for.")],
+    role: Annotated[Role, typer.Option(help="What it may do.")] = "expert",
+) -> None:
+    """Print a new API token. It cannot be shown again."""
+    from evalcore.workflows import accounts
+
+    with connected(context) as connection:
+        show([connection.call(accounts.add_token, label, role)])
+
+
+@_token.command("list")
+def list_tokens(context: typer.Context) -> None:
+    """Print each token's id, label, role, owner and date."""
+    from evalcore.workflows import accounts
+
+    with connected(context) as connection:
+        tokens = connection.call(accounts.list_tokens)
+    show(f"{t.id}\t{t.label}\t{t.role}\t{t.owner}\t{t.created:%Y-%m-%d}" for t in tokens)
+
+
+@_token.command("revoke")
+def revoke_token(
+    context: typer.Context, token_id: Annotated[int, typer.Argument(metavar="ID")]
+) -> None:
+    """Stop a token from working."""
+    from evalcore.workflows import accounts
+
+    with connected(context) as connection:
+        connection.call(accounts.revoke_token, token_id)
+    say("Revoked.")

@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from evalcore.bundle import ROOT
-from evalcore.cli.terminal import Place
-from evalcore.domain.errors import InputError
+from evalcore.cli.terminal import local_folder
 
 commands = typer.Typer()
 
@@ -29,10 +28,7 @@ def serve(
     import runpy
     import sys
 
-    place: Place = context.obj
-    if place.server:
-        raise InputError("This command works on a workspace folder, not through --server.")
-    os.environ["EVALCORE_WORKSPACE"] = str(place.folder)
+    os.environ["EVALCORE_WORKSPACE"] = str(local_folder(context))
     if no_example:
         os.environ["EVALCORE_NO_EXAMPLE"] = "1"
     # The very same start as `streamlit run app.py`, so that the two cannot drift apart.

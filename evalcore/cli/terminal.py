@@ -47,6 +47,13 @@ def connected(context: typer.Context) -> AbstractContextManager["Connection"]:
     return connect(place.folder, place.server)
 
 
+def local_folder(context: typer.Context) -> Path:
+    place: Place = context.obj
+    if place.server:
+        raise InputError("This command works on a workspace folder, not through --server.")
+    return place.folder
+
+
 def say(*messages: str) -> None:
     """Tell the user something, on standard error."""
     for message in messages:

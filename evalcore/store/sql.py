@@ -38,6 +38,10 @@ class Sql:
     def frame(self, query: str, /, **values: object) -> "pd.DataFrame":
         return self._cursor.execute(query, values).df()
 
+    def next_id(self) -> int:
+        """An id above that of every row so far."""
+        return int(self.value("SELECT nextval('ids')"))
+
     def add(self, table: str, /, **values: object) -> int:
         """Insert one row and return its id."""
         marks = ", ".join(f"${name}" for name in values)

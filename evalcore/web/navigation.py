@@ -76,6 +76,14 @@ def link(name: str, label: str | None = None, **query: Any) -> None:
         st.page_link(_page(name), label=label, query_params=query)
 
 
+def count(name: str, label: str, **query: Any) -> None:
+    """A figure that leads to the items behind it, for those who may open their screen."""
+    if caller().can(SCREENS[name].role):
+        link(name, label, **query)
+    else:
+        st.markdown(label, width="content")
+
+
 def go(name: str, **query: Any) -> NoReturn:
     st.switch_page(_page(name), query_params=query)
 

@@ -10,7 +10,7 @@ from evalcore.domain.rubrics import Rubric
 from evalcore.web import navigation
 from evalcore.web.i18n import language, t
 from evalcore.web.visitor import caller
-from evalcore.workflows import catalogue
+from evalcore.workflows import catalogue, example
 
 
 def pick(
@@ -20,8 +20,9 @@ def pick(
     last = st.session_state.setdefault("picked", {})
     asked = st.query_params.get(parameter)
     key = f"pick_{parameter}"
+    first = min(options, key=example.names_not_in(language()).__contains__)
     st.session_state[key] = next(
-        (each for each in (asked, last.get(parameter)) if each in options), options[0]
+        (each for each in (asked, last.get(parameter)) if each in options), first
     )
 
     def choose() -> None:

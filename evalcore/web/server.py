@@ -14,6 +14,7 @@ from starlette.middleware import Middleware
 from evalcore.domain.errors import EvalcoreError, InputError
 from evalcore.web import api, guard, host, sign_in_routes
 from evalcore.web.i18n import t
+from evalcore.web.review import route as review_route
 from evalcore.workflows import example, identity
 from evalcore.workflows.caller import owner
 from evalcore.workflows.workspace import Server, Workspace, default_folder
@@ -21,7 +22,7 @@ from evalcore.workflows.workspace import Server, Workspace, default_folder
 # With `pages/` beside the main script, Streamlit would run a deep link without the shell, and so
 # without sign-in. That is why the shell lives here.
 SHELL = Path(__file__).with_name("shell.py")
-ROUTES = [*api.ROUTES, *sign_in_routes.ROUTES]
+ROUTES = [*api.ROUTES, *sign_in_routes.ROUTES, review_route.ROUTE]
 MIDDLEWARE = [Middleware(guard.Guard)]
 
 _WILDCARDS = {"0.0.0.0": "127.0.0.1", "::": "::1"}

@@ -1,5 +1,6 @@
 """Who is at this browser."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import streamlit as st
@@ -14,15 +15,26 @@ from evalcore.workflows.caller import Caller, owner
 
 def caller() -> Caller:
     """Call this for each action and never keep the result: a session can be revoked at any time."""
-    workspace = host.workspace()
-    if not identity.has_accounts(workspace):
+    return identify()()
+
+
+def identify() -> Callable[[], Caller]:
+    """Note what this browser presents, to look its caller up later and from any thread."""
+    name, email = preferences.get("name") or "", vouched_email()
+    session = st.context.cookies.get(COOKIE, "")
+
+    def look_up() -> Caller:
+        workspace = host.workspace()
+        if identity.has_accounts(workspace):
+            if email:
+                return identity.by_email(workspace, email)
+            return identity.holder_of(workspace, "session", session)
         try:
-            return replace(owner(workspace), name=checked_name(preferences.get("name") or ""))
+            return replace(owner(workspace), name=checked_name(name))
         except InputError:
             return owner(workspace)
-    if email := vouched_email():
-        return identity.by_email(workspace, email)
-    return identity.holder_of(workspace, "session", st.context.cookies.get(COOKIE, ""))
+
+    return look_up
 
 
 def vouched_email() -> str | None:

@@ -10,6 +10,8 @@ from typing import Self
 from filelock import FileLock, Timeout
 
 from evalcore.domain.errors import WorkError
+from evalcore.models import local
+from evalcore.store import settings
 from evalcore.store.database import Database
 from evalcore.workflows.runner import Runner
 
@@ -36,6 +38,8 @@ class Workspace:
             opened.enter_context(own(folder, wait))
             self.db = Database(folder / DATABASE_FILE)
             opened.callback(self.db.close)
+            with self.db.read() as sql:
+                local.use(settings.get(sql, "local_models", {}))
             self.jobs = Runner()
             opened.callback(self.jobs.close)
             self._opened = opened.pop_all()

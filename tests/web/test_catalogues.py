@@ -6,9 +6,10 @@ import tomllib
 from collections import defaultdict
 
 from evalcore.bundle import ROOT
-from evalcore.web.i18n import chinese
+from evalcore.translation import chinese
 
-SPEAKERS = {"t", "plain", "Message", "undefined"}
+# Which argument of each is the template.
+SPEAKERS = {"t": 0, "plain": 0, "plain_in": 1, "translate": 0, "Message": 0, "undefined": 0}
 # Commands speak English only.
 SOURCES = [
     path
@@ -19,7 +20,7 @@ SOURCES = [
 
 
 def spoken():
-    """The first argument of each call that makes a text for users, with its file."""
+    """The template of each call that makes a text for users, with its file."""
     trees = {path: ast.parse(path.read_text(encoding="utf-8")) for path in SOURCES}
     nodes = [(path, node) for path, tree in trees.items() for node in ast.walk(tree)]
     errors = {"EvalcoreError"}
@@ -29,12 +30,13 @@ def spoken():
             for _, node in nodes
             if isinstance(node, ast.ClassDef) and errors & {ast.unparse(b) for b in node.bases}
         }
+    positions = SPEAKERS | dict.fromkeys(errors, 0)
     return [
-        (str(path.relative_to(ROOT)), node.args[0])
+        (str(path.relative_to(ROOT)), node.args[position])
         for path, node in nodes
         if isinstance(node, ast.Call)
-        and node.args
-        and ast.unparse(node.func).rpartition(".")[2] in SPEAKERS | errors
+        and (position := positions.get(ast.unparse(node.func).rpartition(".")[2], 99))
+        < len(node.args)
     ]
 
 

@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run setup test lint bench soak peers example screenshots
+
+run: .venv/.app
+	$(BIN)/evalcore serve
+
+setup: .venv/.tools
+	$(BIN)/python -m tests.support.get_chromium
+
+test: setup
+	$(BIN)/pytest -n 2 --dist loadfile
+
+lint: .venv/.tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: setup
+	$(BIN)/python -m benchmarks.budgets
+
+soak: setup
+	$(BIN)/pytest checks/soak
+
+example: .venv/.app
+	$(BIN)/python -m data.regenerate
+
+screenshots: setup
+	$(BIN)/python -m docs.screenshots
+
+.venv/.app: requirements.txt pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install -r requirements.txt
+	$(BIN)/python -m pip install --no-deps -e .
+	touch $@
+
+.venv/.tools: .venv/.app tests/requirements.txt
+	$(BIN)/python -m pip install -r requirements.txt -r tests/requirements.txt
+	touch $@

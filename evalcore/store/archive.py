@@ -1,0 +1,93 @@
+"""Hiding runs, sets and documents, and deleting them for good."""
+
+from typing import Literal
+
+from evalcore.store.sql import Sql
+
+Kind = Literal["run", "set", "document"]
+# A set can go only after its runs.
+KINDS: tuple[Kind, ...] = ("run", "set", "document")
+
+_TABLES: dict[Kind, str] = {"run": "runs", "set": "sets", "document": "documents"}
+# With no foreign keys, a column's name says which table's rows it points at.
+POINTERS = {
+    "run_id": "runs",
+    "set_id": "sets",
+    "document_id": "documents",
+    "version_id": "document_versions",
+    "question_id": "questions",
+    "revision_id": "revisions",
+    "answer_id": "answers",
+    "other_answer_id": "answers",
+    "item_id": "items",
+    "audit_id": "audits",
+}
+
+
+def listed(sql: Sql, kind: Kind, *, archived: bool) -> dict[str, int]:
+    """Ids by name, newest first."""
+    query = f"SELECT name, id FROM {_TABLES[kind]} WHERE archived = $archived ORDER BY id DESC"
+    return dict(sql.rows(query, archived=archived))
+
+
+def mark(sql: Sql, kind: Kind, row_id: int, *, archived: bool) -> None:
+    statement = f"UPDATE {_TABLES[kind]} SET archived = $archived WHERE id = $id"
+    sql.execute(statement, id=row_id, archived=archived)
+
+
+def runs_on(sql: Sql, set_id: int) -> list[str]:
+    """The runs that would lose answers with the set, archived or not."""
+    return sql.column(
+        """SELECT name FROM runs WHERE set_id = $set OR id IN (
+            SELECT a.run_id FROM answers a JOIN questions q ON q.id = a.question_id
+            WHERE q.set_id = $set
+        ) ORDER BY id""",
+        set=set_id,
+    )
+
+
+def has_work_after(sql: Sql, last_id: int) -> bool:
+    """Whether people have since added to any run, question or document from before that id."""
+    work = {
+        "grades": "item_id IN (SELECT id FROM items WHERE run_id <= $id)",
+        "adjudications": "item_id IN (SELECT id FROM items WHERE run_id <= $id)",
+        "answers": "run_id <= $id OR question_id <= $id",
+        "questions": "set_id <= $id",
+        "revisions": "question_id <= $id",
+        "proposals": "question_id <= $id",
+        "decisions": "revision_id <= $id",
+        "anchors": "version_id <= $id",
+    }
+    later = (f"EXISTS (FROM {table} WHERE id > $id AND ({on}))" for table, on in work.items())
+    return bool(sql.value(f"SELECT {' OR '.join(later)}", id=last_id))
+
+
+def documents_changed_after(sql: Sql, last_id: int) -> set[int]:
+    return set(sql.column("SELECT document_id FROM document_versions WHERE id > $id", id=last_id))
+
+
+def pointers(sql: Sql) -> list[tuple[str, str]]:
+    """Each table and column that is one of `POINTERS`."""
+    return sql.rows(
+        """SELECT table_name, column_name FROM duckdb_columns()
+        WHERE list_contains($names, column_name) AND database_name = current_database()
+            AND table_name IN (SELECT table_name FROM duckdb_tables())""",
+        names=list(POINTERS),
+    )
+
+
+def purge(sql: Sql, kind: Kind, row_id: int) -> None:
+    """Delete the row, then every row that is left pointing at nothing."""
+    sql.execute(f"DELETE FROM {_TABLES[kind]} WHERE id = $id", id=row_id)
+    # These are only caches, but they were made from the text.
+    sql.execute("DELETE FROM embeddings; DELETE FROM reports")
+    sql.execute("DELETE FROM settings WHERE starts_with(name, $own)", own=f"{kind}/{row_id}/")
+    links, thinned = pointers(sql), [_TABLES[kind]]
+    while thinned:
+        target = thinned.pop()
+        for table, column in links:
+            if POINTERS[column] == target and sql.value(
+                f"""DELETE FROM {table}
+                WHERE {column} IS NOT NULL AND {column} NOT IN (SELECT id FROM {target})"""
+            ):
+                thinned.append(table)

@@ -1,0 +1,45 @@
+"""Archiving hides a run, set or document. Purging deletes an archived one for good."""
+
+from evalcore.domain.errors import InputError, NotFoundError
+from evalcore.store import archive
+from evalcore.store.archive import Kind
+from evalcore.store.sql import Sql
+from evalcore.workflows import documents
+from evalcore.workflows.caller import Caller, workflow
+
+__all__ = ["Kind", "names", "purge", "set_archived"]
+
+
+@workflow("expert")
+def names(caller: Caller, kind: Kind, *, archived: bool) -> list[str]:
+    with caller.db.read() as sql:
+        return list(archive.listed(sql, kind, archived=archived))
+
+
+@workflow("expert")
+def set_archived(caller: Caller, kind: Kind, name: str, *, archived: bool) -> tuple[str, ...]:
+    """Returns what else that changed: a document takes its questions' evidence along."""
+    with caller.db.write() as sql:
+        row_id = _id_of(sql, kind, name, archived=not archived)
+        if kind == "document":
+            return documents.remove_document(caller, name, removed=archived)
+        archive.mark(sql, kind, row_id, archived=archived)
+        return ()
+
+
+@workflow("admin")
+def purge(caller: Caller, kind: Kind, name: str) -> None:
+    with caller.db.write() as sql:
+        row_id = _id_of(sql, kind, name, archived=True)
+        if kind == "set" and (runs := archive.runs_on(sql, row_id)):
+            raise InputError("Purge this set's runs first: {names}", names=", ".join(runs))
+        archive.purge(sql, kind, row_id)
+
+
+def _id_of(sql: Sql, kind: Kind, name: str, *, archived: bool) -> int:
+    row_id = archive.listed(sql, kind, archived=archived).get(name)
+    if row_id is None:
+        if archived:
+            raise NotFoundError("“{name}” is not in the archive.", name=name)
+        raise NotFoundError("“{name}” is not in use, so it cannot be archived.", name=name)
+    return row_id

@@ -1,0 +1,123 @@
+"""The running server, as a program or a stranger's browser meets it."""
+
+import base64
+import json
+import stat
+import subprocess
+import sys
+
+import httpx2
+import pytest
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from evalcore.bundle import ROOT
+from tests.support.product import Product, answers, free_port, wait_for
+from tests.support.rows import rows_of
+
+
+@pytest.fixture(scope="module")
+def alone(tmp_path_factory):
+    with Product(tmp_path_factory.mktemp("alone") / "workspace") as product:
+        product.serve()
+        yield product
+
+
+def post(product, route, token, **body):
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    return httpx2.post(f"{product.url}/api/v1/{route}", json=body, headers=headers, trust_env=False)
+
+
+def test_production_posts_a_bad_case_until_its_token_is_revoked(alone):
+    token = alone.run("token", "add", "production").stdout.strip()
+    case = {"question": "病假几天？", "answer": "不知道", "origin": "failure"}
+    assert post(alone, "answers/add", None, run_name="bad", rows=[case]).status_code == 401
+    assert post(alone, "answers/add", token, run_name="bad", rows=[case]).json()["added"] == 1
+
+    remote = Product(alone.folder)
+    remote.words[-2:] = ["--server", alone.url]
+    exported = remote.run("export", "reviews", "--run", "bad", env={"EVALCORE_TOKEN": token})
+    assert rows_of(exported.stdout)[0]["answer"] == "不知道"
+
+    alone.run("token", "revoke", alone.run("token", "list").stdout.split()[0])
+    assert post(alone, "answers/add", token, run_name="bad", rows=[case]).status_code == 401
+
+
+def test_the_api_names_what_is_wrong_with_a_request(alone):
+    token = json.loads((alone.folder / "server.json").read_text(encoding="utf-8"))["token"]
+    bad_file = {"name": "q.jsonl", "content": base64.b64encode(b"{").decode()}
+    for route, body, status, words in [
+        ("no/such", {}, 404, "no such route"),
+        ("reviews/export", {}, 400, "run_name: Field required"),
+        ("reviews/export", {"run_name": "x", "colour": 1}, 400, "colour"),
+        ("reviews/export", {"run_name": "x"}, 404, "no run named"),
+        ("questions/import", {"file": bad_file, "set_name": "s"}, 400, "1"),
+    ]:
+        reply = post(alone, route, token, **body)
+        assert (reply.status_code, words in reply.json()["error"]) == (status, True), reply.text
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="POSIX permissions")
+def test_only_the_owner_can_read_the_servers_token(alone):
+    assert stat.S_IMODE((alone.folder / "server.json").stat().st_mode) == 0o600
+
+
+@pytest.mark.parametrize("header", [{"Host": "office.test"}, {"X-Forwarded-For": "127.0.0.1"}])
+def test_without_accounts_another_name_or_a_proxy_is_refused(alone, header):
+    reply = httpx2.get(f"{alone.url}/review", headers=header, trust_env=False)
+    assert reply.status_code == 403
+    assert "evalcore account add" in reply.text
+
+
+def test_another_sites_page_cannot_open_the_app(alone):
+    stream = f"ws://127.0.0.1:{alone.port}/_stcore/stream"
+    other_site = "http://127.0.0.1:1"
+    with pytest.raises(InvalidStatus, match="403"), connect(stream, origin=other_site, proxy=None):
+        pass
+    with connect(stream, origin=alone.url, proxy=None) as own_page:
+        assert own_page.response.status_code == 101
+
+
+@pytest.mark.parametrize(
+    "link", ["//elsewhere.test/", "/\\elsewhere.test", "https://elsewhere.test"]
+)
+def test_signing_in_never_leads_to_another_site(alone, link):
+    form = {"username": link, "password": "x", "next": link}
+    reply = httpx2.post(f"{alone.url}/session/sign-in", data=form, trust_env=False)
+    assert reply.headers["location"].startswith("/")
+    assert reply.headers["location"][1] not in "/\\"
+
+
+def test_a_second_server_is_refused_and_the_first_goes_on(alone):
+    refused = alone.run("serve", "--port", free_port(), expect=1)
+    assert "in use by another" in refused.stderr
+    assert "Traceback" not in refused.stderr
+    alone.run("token", "list")
+
+
+def streamlit_run(*flags):
+    return [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), *flags]
+
+
+def test_another_address_needs_accounts_however_the_app_is_started(product):
+    by_command = product.run("serve", "--host", "0.0.0.0", "--port", product.port, expect=2)
+    words = streamlit_run("--server.address=0.0.0.0", f"--server.port={product.port}")
+    by_streamlit = subprocess.run(words, capture_output=True, text=True, check=False, timeout=120)
+    for refused in (by_command, by_streamlit):
+        assert refused.returncode == 2
+        assert "evalcore account add NAME --role admin" in refused.stderr
+
+
+def test_streamlit_run_serves_the_same_app_on_loopback(tmp_path):
+    port = free_port()
+    words = streamlit_run(f"--server.port={port}")
+    with subprocess.Popen(words, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            # Had it bound every interface, it would have stopped for lack of accounts.
+            wait_for(lambda: server.poll() or answers(f"http://127.0.0.1:{port}/_stcore/health"))
+            reply = httpx2.get(f"http://127.0.0.1:{port}/", trust_env=False)
+        finally:
+            server.terminate()
+        assert f"Evalcore is at http://127.0.0.1:{port}" in server.stderr.read()
+    assert reply.headers["content-security-policy"].startswith("default-src 'self'")
+    assert not (tmp_path / "default" / "server.json").exists()
