@@ -17,7 +17,13 @@ def add(sql: Sql, model: str, vectors: Mapping[str, bytes]) -> None:
     sql.add_all("embeddings", rows)
 
 
-def latest(sql: Sql, model: str) -> int | None:
-    """A number that changes whenever the model's vectors do, or None while it has none."""
-    newest: int | None = sql.value("SELECT max(id) FROM embeddings WHERE model = $m", m=model)
-    return newest
+def extent(sql: Sql, model: str) -> tuple[int, int | None]:
+    """How many vectors the model has, and the id of the newest."""
+    query = "SELECT count(*), max(id) FROM embeddings WHERE model = $model"
+    [(count, newest)] = sql.rows(query, model=model)
+    return count, newest
+
+
+def delete(sql: Sql, hashes: Collection[str]) -> None:
+    statement = "DELETE FROM embeddings WHERE hash IN (SELECT unnest(string_split($hashes, ' ')))"
+    sql.execute(statement, hashes=" ".join(hashes))

@@ -27,6 +27,13 @@ def saved(db: Database, texts: Iterable[str]) -> dict[str, Floats]:
     return {hashes[hash_]: np.frombuffer(vector, _STORED) for hash_, vector in found.items()}
 
 
+def stamp(db: Database) -> tuple[object, ...]:
+    """It changes whenever `saved` may give something else, so it can key what is built on it."""
+    model = local.model_name("embedding")
+    with db.read() as sql:
+        return model, *embeddings.extent(sql, model)
+
+
 def embed(db: Database, texts: Sequence[str], progress: Progress | None = None) -> Floats:
     """A unit row for each text. It may load the model: call it from a job, outside a transaction.
 
@@ -52,6 +59,12 @@ def embed(db: Database, texts: Sequence[str], progress: Progress | None = None) 
         if progress:
             progress.advance(len(batch))
     return np.array([vectors[text] for text in texts], np.float32) if texts else local.embed([])
+
+
+def forget(db: Database, texts: Iterable[str]) -> None:
+    """Delete these texts' vectors, whichever model made them."""
+    with db.write() as sql:
+        embeddings.delete(sql, [_hash(text) for text in texts])
 
 
 def _hash(text: str) -> str:

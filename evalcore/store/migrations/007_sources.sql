@@ -6,22 +6,23 @@ CREATE TABLE embeddings (
     vector BLOB NOT NULL
 );
 
--- `grouped_by` is 'wording' or 'meaning'. `hash` tells a file that was imported before.
+-- `hash` is of the queries and their counts, and tells a log that was imported before.
 CREATE TABLE logs (
     id BIGINT NOT NULL,
     name VARCHAR NOT NULL,
     hash VARCHAR NOT NULL,
-    grouped_by VARCHAR NOT NULL,
+    by_meaning BOOLEAN NOT NULL DEFAULT false,
     author VARCHAR NOT NULL,
     created TIMESTAMP NOT NULL DEFAULT (now() AT TIME ZONE 'UTC')
 );
 
--- One row a wording. Those with one `leader`, the most asked of them, are a group.
+-- One row a wording, the most asked first. Those with one `leader`, a position, are a group.
 CREATE TABLE log_queries (
     id BIGINT NOT NULL,
     log_id BIGINT NOT NULL,
     position INTEGER NOT NULL,
     text VARCHAR NOT NULL,
+    hash VARCHAR NOT NULL,
     asked BIGINT NOT NULL,
     leader INTEGER NOT NULL
 );
@@ -38,10 +39,11 @@ CREATE TABLE log_choices (
     created TIMESTAMP NOT NULL DEFAULT (now() AT TIME ZONE 'UTC')
 );
 
--- The passages that an LLM has drafted from. `hash` is of their text and the kind of question.
+-- The calls that an LLM has answered. `subject` is a hash of the passages and the kind of
+-- question, and `brief` one of the prompt and its options.
 CREATE TABLE drafted_passages (
     id BIGINT NOT NULL,
     set_id BIGINT NOT NULL,
-    document_id BIGINT NOT NULL,
-    hash VARCHAR NOT NULL
+    subject VARCHAR NOT NULL,
+    brief VARCHAR NOT NULL
 );

@@ -1,0 +1,1 @@
+"""Where questions come from, and the checks on a draft. Nothing here reads the workspace."""

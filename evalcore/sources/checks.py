@@ -1,0 +1,191 @@
+"""What is likely to be wrong with a draft. A check warns, and the expert decides."""
+
+import heapq
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from evalcore.domain.messages import Message
+from evalcore.domain.questions import Golden
+from evalcore.domain.quotes import Source, fold
+from evalcore.domain.text import language_of, normalise, tokens
+from evalcore.judges.lexical.terms import Terms, merged, terms_of, without_stance
+
+Kind = Literal[
+    "source", "quote", "answer", "duplicate", "wording", "preamble", "language", "giveaway"
+]
+
+_AROUND = 300
+_READ = 2_000
+_FOUND_SHARE = 0.5
+# Fewer words than these may be a name, which is the same in any language.
+_SENTENCE_TOKENS = 8
+_QUESTION_TOKENS = 3
+
+_TEXT = r"(?:passage|text|context|excerpt|paragraph|snippet|chunk|extract)s?"
+_WORK = rf"(?:{_TEXT}|(?:document|article|section|information|material)s?)"
+_POINTS_AT_TEXT = re.compile(
+    rf"\b(?:according to|based on|(?:mentioned|described|stated|discussed|listed) in) "
+    rf"(?:the|this) {_WORK}\b(?! (?:of|on|about|in|for|\d))"
+    rf"|\b(?:in|from|of|per) (?:the|this) {_TEXT}(?= ?[,?.]|$)"
+    rf"|\b(?:the|this) (?:above|given|provided|following|preceding) {_WORK}\b"
+    rf"|\bthe {_WORK} (?:above|below|provided|given)(?= ?[,?.]|$)"
+    rf"|\b(?:the|this) (?:{_TEXT}|document|article|author) "
+    r"(?:say|state|mention|describe|discuss|suggest|impl(?:y|ie))s?\b"
+    r"|\bthis (?:passage|excerpt|paragraph|document|article|text)\b"
+    r"|\b(?:mentioned|described|stated|listed) above\b"
+    r"|(?:根据|依据|基于|结合|按照)(?:[上下本原]文|上下文|短文|文[章中本]|段落"
+    r"|(?:文档|材料|资料)(?=[,中]|内容)|(?:以上|上述|上面|所给|给定|所?提供)的?(?:内容|信息|文[本档字]|[材资]料|段落))"
+    r"|(?:^|[,在从])(?:[上本]文|文中|文章|(?:文[档本]|材料|段落)[中里])(?:中|里|所?提[到及]|所述|说|指出)"
+    r"|^文中|(?:这段|该段|本段|上述)(?:话|文字|文本|内容|材料|段落)|这篇(?:文章|文档)"
+)
+_PREAMBLE = re.compile(
+    r"^\W*(?:(?:sure|certainly|of course|okay|absolutely)\b[,!.]|as an ai\b"
+    r"|(?:here (?:are|is)|here's|below (?:are|is)|the following (?:are|is)|i(?: have|'ve) \w+ed)"
+    r"\b.{0,60}\b(?:questions?|quiz|pairs?)\b|i hope (?:these|this)\b|let me know if\b"
+    r"|(?:好的|当然|没问题)[,!。]|(?:以下|下面|下列)(?:是|为|列出).{0,40}(?:问题|问答|题目)"
+    r"|希望.{0,12}(?:帮助|有用)|作为一?个?(?:ai|人工智能))"
+)
+_HEADING = re.compile(r"^\W*(?:\w+ ){0,3}(?:questions?|问题|问答)(?: ?\d+|如下)?\W*$|问题如下\W*$")
+_LABEL = re.compile(
+    r"^\W*(?:(?:question|问题|q|问) ?[\d一二三四五]*\W{0,2}:|\d{1,2}(?:[.)] |[.、](?!\d)))"
+)
+_CHOICE = re.compile(r"\b(?:or|between|versus|vs)\b|还是|或|哪一?个更|[和与].+[中里],?[哪谁]")
+_YES_OR_NO = re.compile(
+    r"^(?:is|are|was|were|am|do|does|did|can|could|may|must|will|should|has|have)\b"
+    r"|吗\W*$|是否|能否|可否|(.)[不没]\1"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Flag:
+    kind: Kind
+    reason: Message
+
+
+def flags_of(golden: Golden, sources: Mapping[str, Source | None]) -> list[Flag]:
+    """`sources` has each document that the question names, or None for one that is missing."""
+    present = [source for source in sources.values() if source]
+    surroundings: list[str] = []
+    flags = list(_source_flags(golden, sources))
+    for evidence in golden.evidence:
+        named = sources.get(evidence.source_doc or "")
+        homes = [each for each in ([named] if evidence.source_doc else present) if each]
+        if around := _surroundings(evidence.quote, homes):
+            surroundings.append(around)
+        elif homes:
+            reason = Message(
+                "The quote “{quote}” is not in the source.", quote=_cut(evidence.quote)
+            )
+            flags.append(Flag("quote", reason))
+    if language := _language(golden, [*surroundings, *(each.text[:_READ] for each in present)]):
+        flags.append(Flag("language", language))
+    elif present and golden.answerable and (answer := _answer(golden, surroundings, present)):
+        flags.append(Flag("answer", answer))
+    return flags + list(_wording_flags(golden))
+
+
+def _source_flags(golden: Golden, sources: Mapping[str, Source | None]) -> Iterator[Flag]:
+    if golden.answerable and not sources:
+        yield Flag("source", Message("It has no source document to check the answer against."))
+    for name in (name for name, source in sources.items() if not source):
+        yield Flag("source", Message("Its source “{name}” is not among the documents.", name=name))
+
+
+def _surroundings(quote: str, sources: list[Source]) -> str | None:
+    for source in sources:
+        if span := source.find(quote):
+            return source.text[max(0, span[0] - _AROUND) : span[1] + _AROUND]
+    return None
+
+
+def _language(golden: Golden, samples: list[str]) -> Message | None:
+    asked = language_of(golden.question)
+    if asked == "en" and len(tokens(golden.question)) < _QUESTION_TOKENS:
+        return None
+    if samples and asked not in map(language_of, samples):
+        if asked == "zh":
+            return Message("The question is in Chinese, and its source is not.")
+        return Message("The source is in Chinese, and the question is not.")
+    foreign = [
+        language_of(answer) != asked
+        and len(tokens(answer)) >= _SENTENCE_TOKENS
+        and not any(answer in sample for sample in samples)
+        for answer in golden.golden_answers
+    ]
+    if foreign and all(foreign):
+        return Message("The golden answer is in another language than the question.")
+    return None
+
+
+def _answer(golden: Golden, surroundings: list[str], sources: list[Source]) -> Message | None:
+    """An answer is sought around its quotes, as a long document holds every small number."""
+    asked = terms_of(golden.question[:_READ])
+    for answer in golden.golden_answers:
+        if not (claim := without_stance(answer[:_READ])):
+            continue
+        wanted = terms_of(claim).beyond(asked)
+        if not wanted.numbers and any(fold(claim) in fold(text) for text in surroundings):
+            continue
+        found = merged(surroundings or _likeliest(f"{golden.question} {claim}", claim, sources))
+        if numbers := _missing_numbers(wanted, found, claim):
+            return Message(
+                "The answer's number {numbers} was not found in the source.",
+                numbers=", ".join(numbers),
+            )
+        if wanted.share_in(found) < _FOUND_SHARE:
+            return Message(
+                "The answer “{answer}” was not found in the source.", answer=_cut(answer)
+            )
+    return None
+
+
+def _missing_numbers(wanted: Terms, found: Terms, claim: str) -> list[str]:
+    # "One" and 一 are mostly articles.
+    numbers = wanted.numbers if "1" in tokens(claim) else wanted.numbers - {"1"}
+    return sorted(number for number in numbers if not found.has(number))
+
+
+def _likeliest(subject: str, claim: str, sources: list[Source]) -> list[str]:
+    """With no quote to go by: where the answer stands, and the stretches nearest the subject."""
+    if verbatim := _surroundings(claim, sources):
+        return [verbatim]
+    words = set(tokens(subject[:_AROUND]))
+    windows = (
+        source.text[start : start + 3 * _AROUND]
+        for source in sources
+        for start in range(0, len(source.text), 2 * _AROUND)
+    )
+    return heapq.nlargest(3, windows, key=lambda text: sum(map(text.lower().__contains__, words)))
+
+
+def _wording_flags(golden: Golden) -> Iterator[Flag]:
+    question = normalise(golden.question[:_READ]).replace("’", "'")
+    asks = "?" in question
+    if (_PREAMBLE.search(question) or _HEADING.search(question)) and not asks:
+        yield Flag("preamble", Message("This reads like a model's preamble, not a question."))
+        return
+    if opening := _PREAMBLE.search(question) or _LABEL.search(question):
+        reason = Message("“{words}” is left over from a model's reply.", words=opening[0].strip())
+        yield Flag("preamble", reason)
+    if pointing := _POINTS_AT_TEXT.search(question):
+        reason = Message(
+            "No user would type “{words}”: they have no passage in front of them.",
+            words=pointing[0].strip(", "),
+        )
+        yield Flag("wording", reason)
+    if _CHOICE.search(question) or _YES_OR_NO.search(question):
+        return
+    spaced = f" {' '.join(tokens(question))} "
+    for answer in golden.golden_answers:
+        words = " ".join(tokens(answer[:_READ]))
+        if len(words) > 1 and without_stance(answer) and f" {words} " in spaced:
+            reason = Message("The question gives its answer away: “{answer}”.", answer=_cut(answer))
+            yield Flag("giveaway", reason)
+            return
+
+
+def _cut(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= 60 else f"{text[:59]}…"

@@ -1,0 +1,132 @@
+"""Questions that a set has twice: by meaning where embeddings are at hand, else by wording."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from evalcore.domain.questions import Golden
+from evalcore.domain.quotes import fold
+from evalcore.domain.text import normalise, tokens
+from evalcore.judges.lexical.terms import Terms, merged, terms_of, without_stance
+from evalcore.sources import rewording
+from evalcore.stats.neighbours import Vectors, similar_pairs
+
+_SAME_ANSWER = 0.8
+# With no answers to compare, the questions alone must be this near.
+_SURE_COSINE = 0.88
+
+
+def is_duplicate(first: Golden, second: Golden, cosine: float | None = None) -> bool:
+    """`cosine` is that of the questions' embeddings, where both have one.
+
+    Two questions with one answer need less likeness. With different answers they must be in the
+    same words, and then one of the answers is probably wrong.
+    """
+    one, other = first.question, second.question
+    if tokens(one) == tokens(other):
+        return True
+    if rewording.contrast(one, other):
+        return False
+    overlap = rewording.overlap(one, other)
+    agree = _agree(first, second)
+    if agree and (cosine or 0) >= _SURE_COSINE:
+        return True
+    if agree is False and overlap < 1:
+        return False
+    if agree:
+        return overlap >= rewording.LEAST_OVERLAP or rewording.is_rewording(one, other, cosine)
+    sure = cosine is None or cosine >= _SURE_COSINE or overlap == 1
+    return sure and rewording.is_rewording(one, other, cosine)
+
+
+def duplicate_pairs(
+    goldens: Sequence[Golden], embeddings: Mapping[str, Vectors]
+) -> list[tuple[int, int]]:
+    """The positions of each duplicate and of an earlier question that it repeats, in order."""
+    texts = [golden.question for golden in goldens]
+    embedded = [n for n, text in enumerate(texts) if text in embeddings]
+    bare = [n for n, text in enumerate(texts) if text not in embeddings]
+    cosines: dict[tuple[int, int], float | None] = {}
+    vectors = np.array([embeddings[texts[n]] for n in embedded], np.float32)
+    for row, column, cosine in zip(*similar_pairs(vectors, rewording.LEAST_COSINE), strict=True):
+        cosines[embedded[row], embedded[column]] = float(cosine)
+    if bare:
+        words = rewording.word_vectors(texts)
+        for others, against in ((bare, None), (embedded, words[embedded])):
+            rows, columns, _ = similar_pairs(words[bare], rewording.LEAST_OVERLAP, against)
+            for row, column in zip(rows, columns, strict=True):
+                earlier, later = sorted((bare[row], others[column]))
+                cosines[later, earlier] = None
+    return sorted(
+        (later, earlier)
+        for (later, earlier), cosine in cosines.items()
+        if is_duplicate(goldens[later], goldens[earlier], cosine)
+    )
+
+
+def combined(kept: Golden, repeat: Golden) -> Golden:
+    """The kept question, with whatever its duplicate adds."""
+    answers = {normalise(each) for each in kept.golden_answers}
+    quotes = [(each.source_doc, fold(each.quote)) for each in kept.evidence]
+    return replace(
+        kept,
+        golden_answers=(
+            *kept.golden_answers,
+            *(each for each in repeat.golden_answers if normalise(each) not in answers),
+        ),
+        evidence=(
+            *kept.evidence,
+            *(
+                each
+                for each in repeat.evidence
+                if not any(each.source_doc == name and fold(each.quote) in q for name, q in quotes)
+            ),
+        ),
+        source_docs=tuple(dict.fromkeys((*kept.source_docs, *repeat.source_docs))),
+        categories=tuple(dict.fromkeys((*kept.categories, *repeat.categories))),
+        held_out=kept.held_out or repeat.held_out,
+        metadata=repeat.metadata | kept.metadata,
+    )
+
+
+class Finder:
+    """A set's questions, ready to be compared with one more at a time."""
+
+    def __init__(self, texts: Sequence[str], embeddings: Mapping[str, Vectors]) -> None:
+        self._words = rewording.word_vectors(texts)
+        self._embedded = [n for n, text in enumerate(texts) if text in embeddings]
+        self._vectors = np.array([embeddings[texts[n]] for n in self._embedded], np.float32)
+
+    def candidates(self, text: str, embedding: Vectors | None) -> dict[int, float | None]:
+        """The positions worth giving to `is_duplicate`, each with its cosine if it has one."""
+        words = rewording.word_vectors([text])
+        _, columns, _ = similar_pairs(words, rewording.LEAST_OVERLAP, self._words)
+        found: dict[int, float | None] = dict.fromkeys(columns.tolist())
+        if embedding is None:
+            return found
+        _, columns, cosines = similar_pairs(embedding[None], rewording.LEAST_COSINE, self._vectors)
+        embedded = set(self._embedded)
+        by_meaning = {self._embedded[n]: float(c) for n, c in zip(columns, cosines, strict=True)}
+        return {n: None for n in found if n not in embedded} | by_meaning
+
+
+def _agree(first: Golden, second: Golden) -> bool | None:
+    """None where the answers say nothing either way: one is missing, or a bare yes or no."""
+    asked = merged([first.question, second.question])
+    ones, others = (
+        [
+            terms_of(answer).beyond(asked)
+            for answer in golden.golden_answers
+            if without_stance(answer)
+        ]
+        for golden in (first, second)
+    )
+    if not (ones and others):
+        return None
+    return any(_holds(one, other) or _holds(other, one) for one, other in product(ones, others))
+
+
+def _holds(whole: Terms, part: Terms) -> bool:
+    return part.numbers <= whole.numbers and part.share_in(whole) >= _SAME_ANSWER

@@ -1,0 +1,100 @@
+"""Whether two texts ask the same thing.
+
+Embeddings alone put "holidays in 2025" at 0.99 from "holidays in 2026", and 婚假 as near to 产假
+as to its own rewordings. So they find the candidates, and the words then have a veto.
+"""
+
+import functools
+import math
+import re
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from evalcore.domain.text import normalise
+from evalcore.judges.lexical.terms import is_negated, terms_of
+from evalcore.stats.neighbours import Vectors
+
+# No pair below these counts as alike, by any rule here.
+LEAST_COSINE = 0.75
+LEAST_OVERLAP = 0.7
+
+_SAME_OVERLAP = 0.85
+_SWAP_OVERLAP = 0.55
+_SYNONYM_COSINE = 0.93
+_NARROWER_COSINE = 0.86
+_READ = 500
+_DIMENSIONS = 256
+
+_ASKS = {
+    "who": re.compile(r"^(?:\w+ )?whom?\b|谁"),
+    "when": re.compile(r"^when\b|\b(?:what|which) year\b|何时|什么时候|哪一?[年天]|几[号月点]"),
+    "where": re.compile(r"^where\b|哪里|哪儿|何处|什么地方"),
+    "why": re.compile(r"^why\b|为什么|为何|为啥"),
+    "amount": re.compile(r"\bhow (?:many|much)\b|多少|几(?![号月点乎])"),
+}
+# What any question may be wrapped in, whatever it is about.
+_FRAME = re.compile(
+    r"\b(?:how (?:many|much)|please|pls|hi|hello|thanks|my|me|get|need|must|may)\b"
+    r"|请问|[你您]好|谢谢|一下|什么时候|什么|多少|怎么[办样]?|怎样|如何|哪些|哪个|是否|可不可以|可以"
+    r"|能不能|能否|需要|应该|[几能有要该呀啦嘛]"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class _Gist:
+    words: frozenset[str]
+    numbers: frozenset[str]
+    asks: frozenset[str]
+    negated: bool
+
+
+def overlap(first: str, second: str) -> float:
+    """The cosine between their sets of content words, from 0 to 1."""
+    one, other = _gist(first).words, _gist(second).words
+    return len(one & other) / math.sqrt(len(one) * len(other)) if one and other else 0.0
+
+
+def contrast(first: str, second: str) -> bool:
+    """Whether they name different numbers, or one asks who and the other when."""
+    one, other = _gist(first), _gist(second)
+    if one.asks and other.asks and one.asks.isdisjoint(other.asks):
+        return True
+    return bool(one.numbers - other.numbers and other.numbers - one.numbers)
+
+
+def is_rewording(first: str, second: str, cosine: float | None = None) -> bool:
+    """`cosine` is that of their embeddings. Without it, only the words speak."""
+    one, other = _gist(first), _gist(second)
+    shared = overlap(first, second)
+    if contrast(first, second) or (one.negated != other.negated and shared >= LEAST_OVERLAP):
+        return False
+    swapped = bool(one.words - other.words and other.words - one.words)
+    if cosine is None:
+        return shared >= _SAME_OVERLAP and not swapped
+    if swapped:
+        # One sentence with a word swapped: London for Paris more often than a synonym.
+        return cosine >= (_SYNONYM_COSINE if shared >= _SWAP_OVERLAP else LEAST_COSINE)
+    # A word added to a short question narrows it: 陪产假 is not 产假.
+    return cosine >= (LEAST_COSINE if shared >= _SAME_OVERLAP else _NARROWER_COSINE)
+
+
+def word_vectors(texts: Sequence[str]) -> Vectors:
+    """Rows whose products come close to `overlap`, so that one search serves words and meaning."""
+    vectors = np.zeros((len(texts), _DIMENSIONS), np.float32)
+    for row, text in zip(vectors, texts, strict=True):
+        if slots := list({zlib.crc32(word.encode()) % _DIMENSIONS for word in _gist(text).words}):
+            row[slots] = 1 / math.sqrt(len(slots))
+    return vectors
+
+
+@functools.lru_cache(maxsize=32_768)
+def _gist(text: str) -> _Gist:
+    folded = normalise(text[:_READ])
+    core = _FRAME.sub(" ", folded)
+    terms = terms_of(core if any(map(str.isalnum, core)) else folded)
+    asks = frozenset(kind for kind, pattern in _ASKS.items() if pattern.search(folded))
+    # "One" and 一 are mostly articles.
+    return _Gist(terms.words, terms.numbers - {"1"}, asks, is_negated(core))

@@ -1,0 +1,1 @@
+"""Where questions come from, and the widgets beside a draft."""
