@@ -1,6 +1,5 @@
 """Grades, and what a reviewer is shown, a few items at a time. These run on every key press."""
 
-import json
 from collections.abc import Iterable, Sequence
 
 from evalcore.domain.ratings import Call, Item, Verdict
@@ -9,7 +8,7 @@ from evalcore.domain.rows import RecordedAdjudication
 from evalcore.store.questions import GOLDEN_COLUMNS
 from evalcore.store.runs import ANSWER_COLUMNS, case_from
 from evalcore.store.sql import Sql
-from evalcore.store.verdicts import VERDICT_COLUMNS, verdict_from
+from evalcore.store.verdicts import VERDICT_COLUMNS, calls_from, verdict_from
 
 
 def on_items(sql: Sql, item_ids: Iterable[int]) -> list[Grade]:
@@ -112,11 +111,10 @@ def verdict(sql: Sql, item_id: int, judge_id: int) -> Verdict | None:
     return verdict_from(max(rows)[1:]) if rows else None
 
 
-def calls(sql: Sql, item_id: int, judge_id: int) -> list[Call]:
+def calls(sql: Sql, item_id: int, judge_id: int) -> tuple[Call, ...]:
     query = """SELECT calls FROM verdicts WHERE item_id = $item AND judge_id = $judge
         ORDER BY id DESC LIMIT 1"""
-    saved = sql.value(query, item=item_id, judge=judge_id)
-    return [Call(**each) for each in json.loads(saved or "[]")]
+    return calls_from(sql.value(query, item=item_id, judge=judge_id))
 
 
 def last_adjudication(sql: Sql, item_ids: Sequence[int]) -> RecordedAdjudication | None:

@@ -1,6 +1,6 @@
 """Items: what verdicts and grades both point at."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from evalcore.domain.ratings import Item
 from evalcore.domain.rubrics import Part, Rubric
@@ -22,18 +22,23 @@ def ensure(sql: Sql, run_id: int, rubric: Rubric, against_run_id: int | None = N
 
     On a pair rubric an answer is paired with its own second answer or, given another run, with
     that run's answer to the same question (the nth with the nth, where there are several).
+    Runs on different sets have a question in common when it is worded the same.
     """
-    seen = ", ".join(_SEEN[part] for part in rubric.sees)
+    query = "SELECT count(DISTINCT set_id) = 1 FROM runs WHERE id IN ($run, $against)"
+    one_set = sql.value(query, run=run_id, against=against_run_id)
     sql.execute(
         f"""WITH turns AS (
-            SELECT id, run_id, question_id,
-                row_number() OVER (PARTITION BY run_id, question_id ORDER BY id) AS turn
-            FROM answers WHERE run_id IN ($run, $against)
+            SELECT a.id, a.run_id,
+                CASE WHEN $one_set THEN a.question_id::VARCHAR ELSE lower(trim(r.question)) END
+                    AS asked,
+                row_number() OVER (PARTITION BY a.run_id, asked ORDER BY a.id) AS turn
+            FROM answers a JOIN revisions r ON r.id = a.revision_id
+            WHERE a.run_id IN ($run, $against)
         ), missing AS (
             SELECT mine.id AS answer_id, theirs.id AS other_answer_id
             FROM turns mine
             LEFT JOIN turns theirs ON theirs.run_id = $against
-                AND theirs.question_id = mine.question_id AND theirs.turn = mine.turn
+                AND theirs.asked = mine.asked AND theirs.turn = mine.turn
             WHERE mine.run_id = $run
             EXCEPT
             SELECT answer_id, other_answer_id FROM items
@@ -42,7 +47,7 @@ def ensure(sql: Sql, run_id: int, rubric: Rubric, against_run_id: int | None = N
         INSERT INTO items BY NAME
         SELECT nextval('ids') AS id, * FROM (
             SELECT a.run_id, $rubric AS rubric, m.*, a.question_id, a.revision_id,
-                md5(json_array($rubric, {seen})) AS fingerprint
+                {_fingerprint(rubric)} AS fingerprint
             FROM missing m
             JOIN answers a ON a.id = m.answer_id
             JOIN revisions r ON r.id = a.revision_id
@@ -57,7 +62,59 @@ def ensure(sql: Sql, run_id: int, rubric: Rubric, against_run_id: int | None = N
         against=against_run_id,
         rubric=rubric.name,
         pair=rubric.scale == "pair",
+        one_set=one_set,
     )
+
+
+def move_to_revision(
+    sql: Sql, run_id: int, question_id: int, revision_id: int, rubrics: Iterable[Rubric]
+) -> list[str]:
+    """Rate the run's answers to a question against another of its revisions from now on.
+
+    Where that changes what a rubric sees, a new item takes the old one's place. Its verdicts and
+    grades stay as history. Returns the rubric of each item so replaced.
+    """
+    asked = {"run": run_id, "question": question_id}
+    mine = "run_id = $run AND question_id = $question"
+    sql.execute(f"UPDATE answers SET revision_id = $to WHERE {mine}", to=revision_id, **asked)
+    retired, successors = [], []
+    for rubric in rubrics:
+        rows = sql.rows(
+            f"""SELECT i.id, i.answer_id, i.other_answer_id, {_fingerprint(rubric)} AS changed
+            FROM (SELECT * FROM items WHERE {mine} AND rubric = $rubric AND NOT retired) i
+            JOIN answers a ON a.id = i.answer_id
+            JOIN revisions r ON r.id = a.revision_id
+            LEFT JOIN answers other ON other.id = i.other_answer_id
+            WHERE changed <> i.fingerprint ORDER BY i.id""",
+            rubric=rubric.name,
+            **asked,
+        )
+        for item_id, answer_id, other_answer_id, fingerprint in rows:
+            retired.append(item_id)
+            place = {"run_id": run_id, "rubric": rubric.name, "question_id": question_id}
+            pair = {"answer_id": answer_id, "other_answer_id": other_answer_id}
+            successors.append(
+                place | pair | {"revision_id": revision_id, "fingerprint": fingerprint}
+            )
+    statement = "UPDATE items SET retired = true WHERE id IN (SELECT unnest($ids::BIGINT[]))"
+    sql.execute(statement, ids=retired)
+    statement = f"UPDATE items SET revision_id = $to WHERE {mine} AND NOT retired"
+    sql.execute(statement, to=revision_id, **asked)
+    sql.add_all("items", successors)
+    return [str(each["rubric"]) for each in successors]
+
+
+def successor(sql: Sql, item_id: int) -> int | None:
+    """The item itself or, if it is retired, the one now in its place. None if there is none."""
+    query = "SELECT retired, answer_id, rubric FROM items WHERE id = $id"
+    for retired, answer_id, rubric in sql.rows(query, id=item_id):
+        if not retired:
+            return item_id
+        query = """SELECT max(id) FROM items
+            WHERE answer_id = $answer AND rubric = $rubric AND NOT retired"""
+        found: int | None = sql.value(query, answer=answer_id, rubric=rubric)
+        return found
+    return None
 
 
 def rubrics_in(sql: Sql, run_id: int) -> list[str]:
@@ -96,3 +153,7 @@ def load(sql: Sql, item_ids: Sequence[int]) -> list[Item]:
         for id_, rubric, answer_id, key, question_id, revision_id, mark, *case in rows
     }
     return [found[item_id] for item_id in item_ids]
+
+
+def _fingerprint(rubric: Rubric) -> str:
+    return f"md5(json_array($rubric, {', '.join(_SEEN[part] for part in rubric.sees)}))"

@@ -149,3 +149,11 @@ def items_asking(sql: Sql, run_id: int, question_ids: Sequence[int]) -> list[int
 def lacks_items(sql: Sql, run_id: int, rubric: str) -> bool:
     query = f"SELECT count(*) > (SELECT count(*) FROM {ITEMS}) FROM answers WHERE run_id = $run"
     return bool(sql.value(query, run=run_id, rubric=rubric))
+
+
+def reviewers(sql: Sql) -> list[str]:
+    """Those who have an account, or have graded here."""
+    return sql.column(
+        """SELECT name FROM accounts WHERE NOT disabled
+        UNION SELECT reviewer FROM grades WHERE mode IS NOT NULL ORDER BY 1"""
+    )

@@ -46,6 +46,12 @@ def draw_audit(
     return len(drawn)
 
 
+@workflow("reviewer")
+def has_audit(caller: Caller, run: str, rubric: str) -> bool:
+    with caller.db.read() as sql:
+        return bool(audits.rounds(sql, runs.named(sql, run).id, rubric))
+
+
 def strata_of(sheet: Sheet, strata: Strata | None) -> "pd.Series[str]":
     """The stratum of each item that can be graded."""
     if strata is None:

@@ -4,9 +4,10 @@ from collections import deque
 from dataclasses import dataclass
 from itertools import islice
 
+from evalcore.domain.errors import ConflictError
 from evalcore.domain.messages import Message
 from evalcore.domain.reviews import Entry
-from evalcore.store import grades, labels
+from evalcore.store import grades, items, labels
 from evalcore.workflows.caller import Caller, workflow
 from evalcore.workflows.grading import Card, Sitting, card_of, save_grade, undo_grade
 from evalcore.workflows.leases import Leases, leases_on
@@ -53,6 +54,7 @@ class Desk:
         self._trail = list(dict.fromkeys(item_id for _, item_id in reversed(self._undoable)))[::-1]
         self._place = len(self._trail)
         self._paused = False
+        self._seated = False
 
     @property
     def item_id(self) -> int | None:
@@ -60,10 +62,9 @@ class Desk:
 
     def resume(self, caller: Caller, item_id: int | None) -> None:
         """Sit down, at the item that the browser had on screen if that is still to do."""
-        if self.item_id is not None:
-            if not self.queue.is_list:
-                self._leases.take(caller.name, self._trail[-1])
+        if self._seated:
             return
+        self._seated = True
         if item_id is not None and item_id in self._waiting:
             if self.queue.is_list:
                 self._trail += [
@@ -76,6 +77,7 @@ class Desk:
 
     def grade(self, caller: Caller, entry: Entry, *, stay: bool = False) -> None:
         """Save the grade on the item that it names, wherever the desk is, and move on from it."""
+        self.resume(caller, entry.item_id)
         saved = save_grade(caller, self.sitting, entry)
         self._done += saved.first
         self._skipped.pop(entry.item_id, None)
@@ -86,7 +88,7 @@ class Desk:
             self._paused = True
         elif stay:
             self._visit(entry.item_id)
-        elif self.item_id in (entry.item_id, None):
+        elif self.item_id == entry.item_id:
             self._forward(caller)
 
     def skip(self, caller: Caller, item_id: int) -> None:
@@ -101,15 +103,20 @@ class Desk:
     def back(self) -> None:
         self._place, self._paused = max(0, self._place - 1), False
 
-    def undo(self, caller: Caller, grade_id: int) -> None:
-        """Take back the last grade, if it is that one, and show its item."""
+    def undo(self, caller: Caller, grade_id: int) -> Message | None:
+        """Take back the last grade, if it is that one, show its item, and say what came of it."""
         if not self._undoable or self._undoable[-1][0] != grade_id:
-            return
+            return None
         _, item_id = self._undoable[-1]
-        self._visit(item_id)
-        self._done -= undo_grade(caller, self.sitting, item_id, grade_id)
+        try:
+            self._done -= undo_grade(caller, self.sitting, item_id, grade_id)
+            said = Message("Undone.")
+        except ConflictError as refusal:
+            said = refusal.message
         self._undoable.pop()
+        self._visit(item_id)
         self._paused = False
+        return said
 
     def retry(self, caller: Caller) -> None:
         """From the end of the queue, go through what was skipped or has since been abandoned."""
@@ -185,10 +192,20 @@ class Desk:
                 wanted, reviewers = self.queue.wanted.get(item_id), given[item_id]
                 if caller.name in reviewers or (wanted is not None and len(reviewers) >= wanted):
                     continue
-                if wanted is None or len(reviewers) + holders[item_id] < wanted:
+                if wanted is not None and len(reviewers) + holders[item_id] >= wanted:
+                    self._held.append(item_id)
+                    continue
+                # Someone may have corrected the golden answer since the queue was worked out.
+                with caller.db.read() as sql:
+                    present = items.successor(sql, item_id)
+                if present == item_id:
                     return item_id
-                self._held.append(item_id)
-            size *= 4
+                if present is not None:
+                    self.queue.wanted[present] = wanted
+                    self._waiting.appendleft(present)
+                    break
+            else:
+                size *= 4
         return None
 
 

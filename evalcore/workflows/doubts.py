@@ -1,11 +1,16 @@
-"""Signs that a judge is wrong, found without any grade."""
+"""Signs that a judge is wrong, found without any grade.
+
+A sign's weight is a rough chance that the verdict is wrong, and an item's doubt is their sum.
+"""
 
 from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
 from evalcore.domain.messages import Message
 from evalcore.domain.ratings import Item
+from evalcore.domain.text import tokens
 from evalcore.judges.lexical import pass_probability
 from evalcore.store import items as stored_items
 from evalcore.store import labels
@@ -14,8 +19,9 @@ from evalcore.workflows.labels import Sheet
 
 # Reading more answers than this would hold up the screen. Those with other signs are read first.
 _MOST_READ = 2000
+_MOST_SIBLINGS = 30
 
-Sign = tuple[float, Message]
+Sign = tuple[int, float, Message]
 
 
 @workflow("reviewer")
@@ -25,63 +31,92 @@ def likely_mistakes(
     """Those of the items that show a sign, the most doubtful first, each with its signs."""
     if sheet.judge is None:
         return {}
-    signs: dict[int, list[Sign]] = defaultdict(list)
+    scored = among[among["verdict"].notna()].sort_values("question_id", kind="stable")
     with caller.db.read() as sql:
         others = labels.other_verdicts(sql, sheet.run.id, sheet.rubric.name, sheet.judge.name)
-        for item_id, sign in [*_from_verdicts(sheet, among), *_from_others(sheet, among, others)]:
-            signs[item_id].append(sign)
-        scored = among.index[among["verdict"].notna()].tolist()
-        read = stored_items.load(sql, sorted(scored, key=lambda id_: id_ not in signs)[:_MOST_READ])
-    passed = among["verdict"].isin(sheet.passes).to_dict()
-    for item in read:
-        if wording := _from_wording(item, passed[item.id]):
-            signs[item.id].append(wording)
-    ranked = sorted(signs, key=lambda id_: (-sum(weight for weight, _ in signs[id_]), id_))
-    return {id_: tuple(said for _, said in signs[id_]) for id_ in ranked}
+        signs = [*_from_verdicts(sheet, among), *_from_other_judges(sheet, scored, others)]
+        doubted = scored.index.isin([item_id for item_id, _, _ in signs])
+        first = scored.index[doubted].append(scored.index[~doubted])[:_MOST_READ]
+        read = stored_items.load(sql, first.tolist())
+    passes = scored["verdict"].loc[first].isin(sheet.passes)
+    passed = dict(zip(first, passes, strict=True))
+    if sheet.rubric.name == "faithfulness":
+        signs += _from_contexts(read, passed)
+    elif sheet.rubric.name in ("correctness", "correctness_score"):
+        signs += _from_golden_answers(read, passed)
+    doubt: dict[int, float] = defaultdict(float)
+    said: dict[int, tuple[Message, ...]] = defaultdict(tuple)
+    for item_id, weight, sign in signs:
+        doubt[item_id] += weight
+        said[item_id] += (sign,)
+    return {id_: said[id_] for id_ in sorted(doubt, key=lambda id_: (-doubt[id_], id_))}
 
 
-def _from_verdicts(sheet: Sheet, items: pd.DataFrame) -> list[tuple[int, Sign]]:
-    unscored = items.index[items["verdict"].isna() & items["outcome"].notna()]
-    found = [(id_, (0.6, Message("The judge could not score this."))) for id_ in unscored]
-    doubt = 1 - 2 * (items["confidence"] - 0.5).abs()
-    unsure = Message("The judge was unsure.")
-    found += [(id_, (0.7 * doubt[id_], unsure)) for id_ in items.index[doubt >= 0.5]]
+def _from_verdicts(sheet: Sheet, items: pd.DataFrame) -> Iterator[Sign]:
+    unscored, unsure = Message("The judge could not score this."), Message("The judge was unsure.")
+    for item_id in items.index[items["verdict"].isna() & items["outcome"].notna()]:
+        yield item_id, 0.5, unscored
+    chance = (0.5 - (items["confidence"] - 0.5).abs()).loc[lambda wrong: wrong >= 0.25]
+    for item_id, weight in zip(chance.index, chance, strict=True):
+        yield item_id, weight, unsure
     if sheet.rubric.scale == "score" and sheet.passes:
-        mark = min(map(int, sheet.passes))
+        mark, top = min(map(int, sheet.passes)), int(sheet.rubric.labels[-1])
         score = items["score"].fillna(pd.to_numeric(items["verdict"]))
+        near = Message("The score is near the pass mark.")
         # The top of the scale says that the judge saw nothing wrong, wherever the mark is.
-        near = (score >= mark - 1) & (score < min(mark + 1, int(sheet.rubric.labels[-1])))
-        found += [
-            (id_, (0.3, Message("The score is near the pass mark."))) for id_ in items.index[near]
-        ]
-    return found
+        for item_id in items.index[(score >= mark - 1) & (score < min(mark + 1, top))]:
+            yield item_id, 0.2, near
 
 
-def _from_others(sheet: Sheet, items: pd.DataFrame, others: pd.DataFrame) -> list[tuple[int, Sign]]:
-    both = others.join(items["verdict"].dropna(), on="item_id", how="inner")
+def _from_other_judges(sheet: Sheet, items: pd.DataFrame, others: pd.DataFrame) -> Iterator[Sign]:
+    both = others.join(items["verdict"], on="item_id", how="inner")
     mine, theirs = both["verdict"], both["label"]
     differ = (
         mine.isin(sheet.passes) != theirs.isin(sheet.passes) if sheet.passes else mine != theirs
     )
-    signs = {
-        name: (0.8, Message("Another judge, {name}, disagrees.", name=name))
-        for name in both["judge"].unique()
-    }
-    return list(
-        zip(both["item_id"][differ], map(signs.__getitem__, both["judge"][differ]), strict=True)
-    )
+    for name, item_ids in both[differ].groupby("judge")["item_id"]:
+        sign = Message("Another judge, {name}, disagrees.", name=name)
+        yield from ((item_id, 0.4, sign) for item_id in item_ids)
 
 
-def _from_wording(item: Item, passed: bool) -> Sign | None:
-    rubric = item.rubric.removesuffix("_score")
-    probability = pass_probability(item.case, rubric)
-    against = 0.0 if probability is None else 1 - probability if passed else probability
-    if against < 0.5:
-        return None
-    if rubric == "faithfulness":
-        if passed:
-            return against, Message("Passed, though some of its wording is not in the contexts.")
-        return against, Message("Failed, though its wording follows the contexts.")
-    if passed:
-        return against, Message("Passed, though its wording is far from the golden answer.")
-    return against, Message("Failed, though its wording is close to the golden answer.")
+def _from_contexts(items: Sequence[Item], passed: Mapping[int, bool]) -> Iterator[Sign]:
+    for item in items:
+        support = pass_probability(item.case, "faithfulness")
+        if support is not None and passed[item.id] and support < 0.5:
+            sign = Message("Passed, though some of its wording is not in the contexts.")
+            yield item.id, (1 - support) / 2, sign
+        elif support is not None and not passed[item.id] and support > 0.5:
+            yield item.id, support / 2, Message("Failed, though its wording follows the contexts.")
+
+
+def _from_golden_answers(items: Sequence[Item], passed: Mapping[int, bool]) -> Iterator[Sign]:
+    """What the golden answer says, and what the run's other answers to the question say."""
+    siblings = defaultdict(list)
+    for item in items:
+        siblings[item.question_id].append((item.id, _news(item)))
+    for item in items:
+        match, news = pass_probability(item.case, "correctness"), _news(item)
+        if match is None:
+            continue
+        alike = [
+            passed[other]
+            for other, theirs in siblings[item.question_id][:_MOST_SIBLINGS]
+            if other != item.id and news and theirs and (news <= theirs or theirs <= news)
+        ]
+        if passed[item.id] and match < 0.5:
+            golden = tokens(" ".join(item.case.golden.golden_answers))
+            weight = 0.15 if news.intersection(golden) else 0.3 if any(alike) else 0.45
+            yield item.id, weight, Message("Passed, though it is unlike the golden answer.")
+        elif not passed[item.id]:
+            if match >= 0.5:
+                yield item.id, match / 2, Message("Failed, though it is like the golden answer.")
+            if any(alike):
+                yield item.id, 0.5, Message("Failed, though the judge passed an answer like it.")
+            elif alike:
+                weight = 0.25 if len(alike) == 1 else 0.45
+                yield item.id, weight, Message("Failed, though other answers say the same.")
+
+
+def _news(item: Item) -> set[str]:
+    """The answer's words, without those that it only repeats from the question."""
+    return set(tokens(item.case.answer.text or "")) - set(tokens(item.case.golden.question))

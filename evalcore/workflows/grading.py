@@ -92,11 +92,11 @@ def card_of(caller: Caller, sitting: Sitting, item_id: int, *, reveal: bool) -> 
 
 
 @workflow("reviewer")
-def calls_behind(caller: Caller, sitting: Sitting, item_id: int) -> list[Call]:
+def calls_behind(caller: Caller, sitting: Sitting, item_id: int) -> tuple[Call, ...]:
     """The judge's prompts and raw replies, for an item whose verdict the caller may see."""
     card = card_of(caller, sitting, item_id, reveal=False)
     if sitting.judge is None or card.verdict is None:
-        return []
+        return ()
     with caller.db.write() as sql:
         grades.expose(sql, caller.name, [card.item.answer_id])
         return grades.calls(sql, item_id, sitting.judge.id)
@@ -137,10 +137,7 @@ def undo_grade(caller: Caller, sitting: Sitting, item_id: int, grade_id: int) ->
         if grade_id not in own:
             return False
         if own[grade_id].blind and grades.is_exposed(sql, caller.name, item.answer_id):
-            raise ConflictError(
-                "A blind grade stays on record once you have seen what others said. "
-                "You can still change your grade."
-            )
+            raise ConflictError("A blind grade stays on record, but you can change it.")
         grades.undo(sql, own[grade_id])
         return caller.name not in sitting.grades(sql, [item_id])[item_id]
 

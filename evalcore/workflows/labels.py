@@ -9,8 +9,9 @@ from evalcore.domain.ratings import JudgeVersion
 from evalcore.domain.reviews import Basis
 from evalcore.domain.rubrics import Rubric
 from evalcore.store import audits, labels, runs, verdicts
+from evalcore.store import items as stored_items
 from evalcore.workflows.caller import Caller, workflow
-from evalcore.workflows.catalogue import rubric_named
+from evalcore.workflows.catalogue import list_rubrics, rubric_named
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,6 +114,20 @@ def judges_on(caller: Caller, run: str, rubric: str) -> list[JudgeVersion]:
     """The versions that have rated the run, the one last at work first."""
     with caller.db.read() as sql:
         return verdicts.judges_of(sql, runs.named(sql, run).id, rubric)
+
+
+@workflow("reviewer")
+def rubrics_for(caller: Caller, run: str) -> list[str]:
+    """Those that the run has been rated on, then the others."""
+    with caller.db.read() as sql:
+        used = stored_items.rubrics_in(sql, runs.named(sql, run).id)
+    return list(dict.fromkeys([*used, *list_rubrics(caller)]))
+
+
+@workflow("reviewer")
+def categories_of(caller: Caller, run: str) -> list[str]:
+    with caller.db.read() as sql:
+        return labels.categories(sql, runs.named(sql, run).id)
 
 
 @workflow("reviewer")

@@ -41,6 +41,11 @@ class Selection:
     length: str | None = None
     period: str | None = None
     answers: tuple[str, ...] = ()
+    goal: int | None = None
+
+    @property
+    def is_filtered(self) -> bool:
+        return any((self.category, self.verdict, self.human, self.cause, self.basis, self.answers))
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +87,8 @@ def queue_for(caller: Caller, sheet: Sheet, selection: Selection) -> Queue:
     if audit:
         # A filter would give the verdict away, or make a half-finished audit a picked sample.
         show = selection.show if selection.show in ("second", "mine") else "ungraded"
-        selection = Selection(selection.run, selection.rubric, selection.judge, "audit", show)
+        run, rubric, judge = selection.run, selection.rubric, selection.judge
+        selection = Selection(run, rubric, judge, "audit", show, goal=selection.goal)
     order = sheet.audit.index if audit else sheet.items.index
     items = sheet.items.loc[order].assign(place=range(len(order)))
     items = _filtered(caller, sheet, items, selection)
@@ -108,7 +114,8 @@ def queue_for(caller: Caller, sheet: Sheet, selection: Selection) -> Queue:
         wanted = {item_id: wanted[item_id] and 1 for item_id in signs}
     assignment = plan.of(caller.name)
     milestone = done + len(wanted) if audit else (done // _GOAL_STEP + 1) * _GOAL_STEP
-    return Queue(selection, wanted, done, (assignment and assignment.goal) or milestone, signs)
+    goal = selection.goal or (assignment and assignment.goal) or milestone
+    return Queue(selection, wanted, done, goal, signs)
 
 
 def _wanted(

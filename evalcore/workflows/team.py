@@ -6,6 +6,7 @@ import pandas as pd
 
 from evalcore.stats.estimate import Estimate
 from evalcore.stats.intervals import mean
+from evalcore.store import labels
 from evalcore.store.audits import Round
 from evalcore.workflows.assignments import Plan, plan_of
 from evalcore.workflows.caller import Caller, workflow
@@ -33,7 +34,6 @@ class TeamProgress:
     """
 
     items: int
-    graded: int
     rounds: list[Round]
     audited: int
     finished: int
@@ -56,13 +56,18 @@ def team_progress(caller: Caller, run: str, rubric: str, judge: str | None) -> T
     )
     return TeamProgress(
         items=len(sheet.applicable),
-        graded=sheet.votes["item_id"].nunique(),
         rounds=sheet.rounds,
         audited=int(sheet.audit.index.isin(sheet.applicable.index).sum()),
         finished=int(finished),
         short_handed=any(0 < len(people) < plan.reviewers for people in owners.values()),
         reviewers=_reviewers(sheet, plan),
     )
+
+
+@workflow("expert")
+def known_reviewers(caller: Caller) -> list[str]:
+    with caller.db.read() as sql:
+        return sorted({caller.name, *labels.reviewers(sql)})
 
 
 def _reviewers(sheet: Sheet, plan: Plan) -> list[Reviewer]:

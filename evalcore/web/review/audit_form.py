@@ -1,0 +1,48 @@
+"""Drawing an audit, or adding to one."""
+
+import streamlit as st
+
+from evalcore.domain import limits
+from evalcore.domain.reviews import Strata
+from evalcore.web.i18n import plain, t
+from evalcore.web.notices import attempt, done
+from evalcore.web.review.subject import Subject
+from evalcore.web.visitor import caller
+from evalcore.workflows.audits import MOST_SEED, draw_audit
+
+
+def audit_form(subject: Subject, *, extending: bool) -> None:
+    kinds: dict[Strata | str, str] = {"": plain("Nothing: a plain random sample")}
+    kinds["category"] = plain("Category")
+    if subject.judge:
+        kinds["verdict"] = plain("Verdict")
+    with st.form("audit", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        size = st.number_input(
+            t("Items to draw"),
+            1,
+            limits.ROWS,
+            50 if extending else 100,
+            step=10,
+            help=t("100 items usually give the pass rate to within 7 to 10 points."),
+        )
+        kind = st.selectbox(
+            t("Spread evenly over"),
+            list(kinds),
+            format_func=kinds.__getitem__,
+            help=t("Each category or verdict then gets its exact share of the sample."),
+        )
+        seed = st.number_input(
+            t("Seed (optional)"),
+            0,
+            MOST_SEED,
+            None,
+            help=t("The same seed draws the same items from the same run."),
+        )
+        label = t("Add to the audit") if extending else t("Draw the audit")
+        submitted = st.form_submit_button(label, type="secondary" if extending else "primary")
+    if submitted:
+        strata: Strata | None = "category" if kind == "category" else "verdict" if kind else None
+        with attempt():
+            run, rubric = subject.run.name, subject.rubric.name
+            drawn = draw_audit(caller(), run, size, rubric, strata, seed, subject.judge)
+            done(t("Drew {count:,} items.", count=drawn))

@@ -1,0 +1,128 @@
+"""The dialogs that open from the review card."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NoReturn
+
+import streamlit as st
+
+from evalcore.domain import limits
+from evalcore.domain.ratings import Item
+from evalcore.web.i18n import t
+from evalcore.web.notices import attempt, done
+from evalcore.web.visitor import caller
+from evalcore.workflows import follow_up, grading
+from evalcore.workflows.catalogue import list_sets
+from evalcore.workflows.drafting import get_question
+from evalcore.workflows.grading import Sitting
+
+
+def open_dialog(ask: str, sitting: Sitting, item_id: int) -> None:
+    dialogs = {
+        "calls": (t("Prompt and reply"), _calls),
+        "cause": (t("New cause"), _cause),
+        "fix": (t("Golden answer is wrong"), _golden),
+        "send": (t("Add to a set"), _send),
+    }
+    if ask in dialogs:
+        title, body = dialogs[ask]
+        item = follow_up.item_of(caller(), sitting, item_id)
+        st.session_state.pop("golden_seen", None)
+        st.dialog(title, width="large" if ask == "calls" else "medium")(body)(sitting, item)
+
+
+def _calls(sitting: Sitting, item: Item) -> None:
+    calls = grading.calls_behind(caller(), sitting, item.id)
+    if not calls:
+        st.write(t("This verdict needed no call to the model."))
+    for call in calls:
+        facts = [t("Model: {name}", name=call.model)]
+        if call.prompt_tokens is not None and call.completion_tokens is not None:
+            sent, received = call.prompt_tokens, call.completion_tokens
+            facts.append(t("{sent:,} tokens in, {received:,} out", sent=sent, received=received))
+        if call.milliseconds is not None:
+            facts.append(t("{seconds:.1f} s", seconds=call.milliseconds / 1000))
+        st.caption(" · ".join(facts))
+        prompt, reply = st.columns([3, 2])
+        prompt.code(call.prompt, language=None, wrap_lines=True, height=440)
+        reply.code(call.reply, language=None, wrap_lines=True, height=440)
+
+
+def _cause(_sitting: Sitting, _item: Item) -> None:
+    with st.form("cause", border=False):
+        name = st.text_input(
+            t("A cause for the whole team to use"), max_chars=limits.NAME_CHARACTERS
+        )
+        if st.form_submit_button(t("Add the cause"), type="primary"):
+            with attempt():
+                grading.add_cause(caller(), name)
+                _reseat([t("Saved.")])
+
+
+def _golden(sitting: Sitting, item: Item) -> None:
+    # As it was when the dialog opened, so that saving cannot overwrite someone's later edit.
+    if "golden_seen" not in st.session_state:
+        st.session_state["golden_seen"] = get_question(caller(), item.question_id)
+    question = st.session_state["golden_seen"]
+    golden, rated = question.golden, item.case.golden
+    st.text(golden.question)
+    if (golden.golden_answers, golden.answerable) != (rated.golden_answers, rated.answerable):
+        st.info(t("It has been changed since this run. This is how it stands now."))
+    if caller().can("expert"):
+        with st.form("fix", border=False):
+            answers = [
+                st.text_area(t("Golden answer"), each, height="content", key=f"golden_{place}")
+                for place, each in enumerate(golden.golden_answers or [""])
+            ]
+            answers.append(st.text_input(t("Another right answer (optional)")))
+            unanswerable = st.checkbox(
+                t("The documents do not answer this question."), not golden.answerable
+            )
+            st.caption(
+                t("This run's answers to it are judged and graded again. The old ratings are kept.")
+            )
+            if st.form_submit_button(t("Fix it and judge again"), type="primary"):
+                with attempt():
+                    run = sitting.run.name
+                    said = follow_up.fix_golden(caller(), run, question, answers, not unanswerable)
+                    _reseat([t(each) for each in said])
+    else:
+        st.text("\n".join(golden.golden_answers))
+    with st.form("flag", border=caller().can("expert")):
+        reason = st.text_input(t("Flag it for an expert: what is wrong?"), max_chars=2000)
+        if st.form_submit_button(t("Flag it")):
+            with attempt():
+                follow_up.flag_golden(caller(), question.id, question.revision_id, reason)
+                done(t("Flagged. The question is back in the vetting queue."))
+
+
+def _send(sitting: Sitting, item: Item) -> None:
+    golden = item.case.golden
+    names = [each.name for each in list_sets(caller()) if each.id != sitting.run.set_id]
+    with st.form("send", border=False):
+        st.caption(t("It goes in as a draft. Once approved, it tests every run on that set."))
+        name = st.selectbox(
+            t("Set"),
+            names,
+            accept_new_options=True,
+            placeholder=t("Choose one, or type a new name"),
+        )
+        question = st.text_area(t("Question"), golden.question, height="content")
+        answer = st.text_area(
+            t("Golden answer"), "".join(golden.golden_answers[:1]), height="content"
+        )
+        if st.form_submit_button(t("Add to a set"), type="primary"):
+            answers = tuple(each for each in (answer, *golden.golden_answers[1:]) if each.strip())
+            source = {"from_run": sitting.run.name, "from_answer": item.answer_key}
+            case = replace(
+                golden, question=question, golden_answers=answers, metadata=golden.metadata | source
+            )
+            with attempt():
+                follow_up.send_to_set(caller(), name or "", case)
+                done(t("Added to “{name}” as a draft.", name=name))
+
+
+def _reseat(said: Sequence[str]) -> NoReturn:
+    """Close the dialog, and work the card out afresh."""
+    st.session_state["seated"] = None
+    done("\n\n".join(said))

@@ -1,0 +1,88 @@
+"""The parts of the Audits and team screen."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import streamlit as st
+
+from evalcore.domain import limits
+from evalcore.web.i18n import plain, t
+from evalcore.web.notices import attempt, done
+from evalcore.web.review.subject import Subject
+from evalcore.web.review.words import figure
+from evalcore.web.visitor import caller
+from evalcore.workflows.assignments import MOST_REVIEWERS, Assignment, Plan, plan_of, save_plan
+from evalcore.workflows.labels import categories_of
+from evalcore.workflows.team import Reviewer, known_reviewers
+
+
+def reviewers_table(reviewers: Sequence[Reviewer]) -> None:
+    def graded(each: Reviewer) -> str:
+        return f"{each.graded:,}" + (f" / {each.goal:,}" if each.goal else "")
+
+    rows = [
+        {
+            plain("Reviewer"): each.name,
+            plain("Graded"): graded(each),
+            plain("Blind"): each.blind,
+            plain("Seconds an item"): "–" if each.seconds is None else f"{each.seconds:.1f}",
+            plain(
+                "Matches other reviewers"
+            ): f"{figure(each.with_others)}, n = {each.with_others.n:,}",
+            plain("Matches the judge"): f"{figure(each.with_judge)}, n = {each.with_judge.n:,}",
+        }
+        for each in reviewers
+    ]
+    st.dataframe(pd.DataFrame(rows), hide_index=True)
+
+
+def plan_form(subject: Subject) -> None:
+    run, rubric = subject.run.name, subject.rubric.name
+    plan, scope = plan_of(caller(), run, rubric), f"{subject.run.id}_{rubric}"
+    with st.container(horizontal=True):
+        reviewers = st.number_input(
+            t("Reviewers per item"), 1, MOST_REVIEWERS, plan.reviewers, key=f"reviewers_{scope}"
+        )
+        overlap = st.number_input(
+            t("On this share of items (%)"),
+            0,
+            100,
+            round(100 * plan.overlap),
+            step=10,
+            disabled=reviewers == 1,
+            help=t("The rest get one reviewer. 20% is enough to see how far people agree."),
+            key=f"overlap_{scope}",
+        )
+    listed = [each.reviewer for each in plan.assignments]
+    people = st.multiselect(
+        t("Assign to"),
+        list(dict.fromkeys([*listed, *known_reviewers(caller())])),
+        listed,
+        accept_new_options=True,
+        placeholder=t("Anyone. Choose or type names to limit it."),
+        key=f"people_{scope}",
+    )
+    categories = categories_of(caller(), run)
+    assignments = tuple(
+        _assignment(plan.of(name) or Assignment(name), categories, scope) for name in people
+    )
+    if st.button(t("Save the plan")):
+        with attempt():
+            save_plan(caller(), run, rubric, Plan(reviewers, overlap / 100, assignments))
+            done(t("Saved. Reviewers get it when they next open their queue."))
+
+
+def _assignment(old: Assignment, categories: list[str], scope: str) -> Assignment:
+    name = old.reviewer
+    with st.container(horizontal=True):
+        chosen = st.multiselect(
+            t("{name}: categories", name=name),
+            list(dict.fromkeys([*categories, *old.categories])),
+            old.categories,
+            placeholder=t("All that are nobody else's"),
+            key=f"categories_{scope}_{name}",
+        )
+        goal = st.number_input(
+            t("Goal"), 1, limits.ROWS, old.goal, step=10, key=f"goal_{scope}_{name}", width=150
+        )
+    return Assignment(name, tuple(chosen), goal)

@@ -1,0 +1,52 @@
+import streamlit as st
+
+from evalcore.domain.digests import digest
+from evalcore.web import navigation
+from evalcore.web.components import mount
+from evalcore.web.i18n import language, plain, t
+from evalcore.web.review import follow_up
+from evalcore.web.review.audit_form import audit_form
+from evalcore.web.review.filters import pick_selection
+from evalcore.web.review.route import ROUTE
+from evalcore.web.review.seat import Seat
+from evalcore.web.review.subject import pick_subject
+from evalcore.web.visitor import caller, identify
+from evalcore.workflows.audits import has_audit
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    subject = pick_subject()
+    selection = pick_selection(subject)
+
+if selection.mode == "audit" and not has_audit(caller(), selection.run, selection.rubric):
+    st.info(t("This run has no audit yet. An audit is a random sample that people grade blind."))
+    if caller().can("expert"):
+        audit_form(subject, extending=False)
+    st.stop()
+
+# The card's state goes when one leaves the page, so coming back works the queue out afresh.
+queue = digest(caller().name, selection)
+seat: Seat | None = st.session_state.get("seat")
+if (
+    seat is None
+    or "card" not in st.session_state
+    or st.session_state["seated"] != (queue, language())
+):
+    if seat:
+        seat.desk.leave(seat.reviewer)
+    seat = st.session_state["seat"] = Seat(identify(), selection, language())
+    st.session_state["seated"] = (queue, language())
+
+words = {
+    "waiting": plain("Waiting for the server…"),
+    "unsaved": plain("Not saved yet. Trying again; keep this tab open."),
+    "offline": plain("No connection. Trying again…"),
+}
+data = {"url": ROUTE.path, "seat": seat.secret, "queue": queue, "words": words}
+match mount("review_card", key="card", data=data, on_asked_change=lambda: None).asked:
+    case {"ask": "agreement"}:
+        navigation.go("agreement", **subject.query)
+    case {"ask": "second"}:
+        st.query_params["show"] = "second"
+        st.rerun()
+    case {"ask": str(ask), "item": int(item_id)}:
+        follow_up.open_dialog(ask, seat.desk.sitting, item_id)

@@ -1,0 +1,52 @@
+import streamlit as st
+
+from evalcore.web import navigation
+from evalcore.web.i18n import t
+from evalcore.web.review.audit_form import audit_form
+from evalcore.web.review.subject import pick_subject
+from evalcore.web.review.team_views import plan_form, reviewers_table
+from evalcore.web.visitor import caller
+from evalcore.workflows.adjudication import list_conflicts
+from evalcore.workflows.team import team_progress
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    st.title(t("Audits and team"))
+    subject = pick_subject()
+run, rubric = subject.run.name, subject.rubric.name
+progress = team_progress(caller(), run, rubric, subject.judge)
+
+audit, plan = st.columns(2, border=True)
+with audit:
+    st.subheader(t("The audit"), anchor=False)
+    if progress.audited:
+        counts = {"done": progress.finished, "size": progress.audited}
+        text = t("{done:,} of {size:,} items have all their grades.", **counts)
+        st.progress(min(1.0, progress.finished / progress.audited), text)
+        with st.container(horizontal=True):
+            navigation.link("review", t("Grade the audit"), **subject.query, mode="audit")
+            navigation.link("agreement", t("See the agreement"), **subject.query)
+        if seeds := [str(each.seed) for each in progress.rounds if each.seed is not None]:
+            st.caption(t("Drawn with seed {seeds}.", seeds=", ".join(seeds)))
+    else:
+        st.write(
+            t(
+                "An audit is a random sample that people grade without seeing the verdict. "
+                "It tells you whether to trust the judge, and the run's true pass rate."
+            )
+        )
+    if not progress.audited or progress.audited < progress.items:
+        audit_form(subject, extending=bool(progress.audited))
+with plan:
+    st.subheader(t("Who grades what"), anchor=False)
+    plan_form(subject)
+    if progress.short_handed:
+        st.warning(t("Some items have fewer people assigned than you want, and get fewer grades."))
+
+st.subheader(t("Reviewers"), anchor=False)
+if progress.reviewers:
+    reviewers_table(progress.reviewers)
+else:
+    st.caption(t("Nobody has graded this run yet."))
+if tied := list_conflicts(caller(), run, rubric).tied:
+    label = t("Reviewers are tied on {count:,}. Settle them.", count=len(tied))
+    navigation.link("adjudicate", label, run=run, rubric=rubric)
