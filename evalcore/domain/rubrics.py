@@ -87,12 +87,12 @@ class Rubric:
 
     def label_of(self, written: str) -> str | None:
         """The label that a person or a judge meant, or None when it is none of this rubric's."""
-        word = normalise(written)
+        word = normalise(written).rstrip(".。")
         if self.scale == "score":
             score = self.score_of(word)
             return None if score is None else str(math.floor(score))
         for label in self.labels:
-            if word == normalise(label):
+            if normalise(label) in (normalise(written), word):
                 return label
         for label in self.labels:
             if word and word in _SYNONYMS.get(label, "").split("|"):

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from evalcore.domain.ratings import Item, Outcome, Verdict
+from evalcore.domain.rubrics import Lesson
+from evalcore.store import items
 from evalcore.store.database import Database
 from evalcore.store.sql import Sql
 from evalcore.store.verdicts import VERDICT_COLUMNS, calls_from, columns_of, verdict_from
@@ -165,3 +167,14 @@ def questions_of(sql: Sql, item_ids: Sequence[int]) -> dict[int, tuple[str, bool
         ids=list(item_ids),
     )
     return {item_id: (question, held_out) for item_id, question, held_out in rows}
+
+
+def usable_lessons(sql: Sql, lessons: Sequence[Lesson]) -> list[tuple[Lesson, Item]]:
+    """Each with its item. A lesson drops out once its question is held out or its run is purged."""
+    if not lessons:
+        return []
+    questions = questions_of(sql, [each.item_id for each in lessons])
+    usable = [
+        each for each in lessons if each.item_id in questions and not questions[each.item_id][1]
+    ]
+    return list(zip(usable, items.load(sql, [each.item_id for each in usable]), strict=True))

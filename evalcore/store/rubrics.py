@@ -29,11 +29,6 @@ def add(sql: Sql, rubric: Rubric, author: str, told: Instructions | None = None)
     )
 
 
-def in_use(sql: Sql, name: str) -> bool:
-    """Whether any answer has been put up for rating on it."""
-    return bool(sql.value("SELECT 1 FROM items WHERE rubric = $name LIMIT 1", name=name))
-
-
 def rubric_from(fields: dict[str, Any]) -> Rubric:
     lists = {name: tuple(fields[name]) for name in ("labels", "passes", "sees", "needs")}
     wording = {language: Wording(**words) for language, words in fields["wording"].items()}

@@ -37,6 +37,10 @@ def judge_version(
     return JudgeVersion(judge_id, name, rubric, number, kind, content, config)
 
 
+def judge_numbered(sql: Sql, judge_id: int) -> JudgeVersion:
+    return _judges(sql, "id = $id", id=judge_id)[0]
+
+
 def judges_of(sql: Sql, run_id: int, rubric: str) -> list[JudgeVersion]:
     """The versions that have rated the run, the one last at work first."""
     order = sql.column(

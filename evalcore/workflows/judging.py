@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 
@@ -112,12 +112,18 @@ def start(caller: Caller, batch: Batch) -> JobStatus:
     llm = _client(caller, batch, endpoint)
     with caller.db.write() as sql:
         plans = _plans(caller, sql, batch, endpoint)
-    return _launch(caller, plans, llm, batch.concurrency)
+    same_work = tuple((*plan.scope, plan.version.id) for plan in plans)
+    return _launch(caller, plans, llm, batch.concurrency, same_work)
 
 
 @workflow("expert")
-def judge_again(caller: Caller, run: str, version: JudgeVersion) -> JobStatus:
+def judge_again(caller: Caller, run: str, judge_id: int) -> JobStatus:
     """Have a version, as it was, judge what it has not: say, after a golden answer is fixed."""
+    with caller.db.read() as sql:
+        found, version = runs.named(sql, run), verdicts.judge_numbered(sql, judge_id)
+        # An older version must not take the run back from the one that followed it.
+        at_work = verdicts.judges_of(sql, found.id, version.rubric)
+        version = next((each for each in at_work if each.name == version.name), version)
     config = version.config
     llm = None if version.kind == "local" else _saved_client(caller, version)
     rubric = catalogue.rubric_named(caller, version.rubric)
@@ -125,7 +131,6 @@ def judge_again(caller: Caller, run: str, version: JudgeVersion) -> JobStatus:
         rubric = rubrics.rubric_from(config["rubric"])
     rubric = replace(rubric, passes=tuple(config["passes"]))
     with caller.db.write() as sql:
-        found = runs.named(sql, run)
         told = rubrics.instructions_from(config["instructions"])
         rater = raters.rater_for(sql, rubric, told, llm.endpoint if llm else None)
         against_id = judging.last_rival(sql, found.id, rubric.name)
@@ -203,7 +208,9 @@ def _plan(
     return _Plan(run, against_id, rater, version)
 
 
-def _launch(caller: Caller, plans: Sequence[_Plan], llm: LLM | None, limit: int) -> JobStatus:
+def _launch(
+    caller: Caller, plans: Sequence[_Plan], llm: LLM | None, limit: int, key: Hashable = None
+) -> JobStatus:
     def work(progress: Progress) -> list[Message]:
         spent = Spent()
         with caller.db.read() as sql:
@@ -214,13 +221,11 @@ def _launch(caller: Caller, plans: Sequence[_Plan], llm: LLM | None, limit: int)
         said = []
         with caller.db.read() as sql:
             for plan in plans:
-                tally = judging.tally(sql, *plan.scope, plan.version.id)
-                said += judging_words.outcome(plan.version, judging.count(sql, *plan.scope), tally)
+                said += judging_words.outcome(sql, plan.run.id, plan.against_id, plan.version)
         return said + judging_words.spending(spent, llm)
 
     first = plans[0]
     title = Message("Judging “{run}” with {judge}", run=first.run.name, judge=first.version.name)
-    key = tuple((*plan.scope, plan.version.id) for plan in plans)
     return jobs.start(caller, "judge", title, work, key)
 
 

@@ -9,7 +9,10 @@ from evalcore.domain.messages import Message
 from evalcore.domain.ratings import JudgeVersion, Verdict
 from evalcore.models.llm import LLM
 from evalcore.stats.intervals import wilson
+from evalcore.store import items, judging, runs, verdicts
 from evalcore.store.judging import Tally
+from evalcore.store.sql import Sql
+from evalcore.workflows.caller import Caller, workflow
 from evalcore.workflows.raters import Spent
 
 _RELEASE = re.compile(r"([-:]latest|-\d{4}-\d\d-\d\d|-\d{4,8})$")
@@ -58,7 +61,9 @@ def same_model(endpoint: Endpoint | None, writers: Sequence[str]) -> list[Messag
     ]
 
 
-def outcome(version: JudgeVersion, total: int, tally: Sequence[Tally]) -> list[Message]:
+def outcome(sql: Sql, run_id: int, against_id: int | None, version: JudgeVersion) -> list[Message]:
+    total = judging.count(sql, run_id, version.rubric, against_id)
+    tally = judging.tally(sql, run_id, version.rubric, against_id, version.id)
     scored = sum(row.count for row in tally if row.label is not None)
     excused = sum(row.count for row in tally if row.outcome == "not_applicable")
     said = [
@@ -75,15 +80,28 @@ def outcome(version: JudgeVersion, total: int, tally: Sequence[Tally]) -> list[M
     ]
     reasons: Counter[str | None] = Counter()
     for row in tally:
-        if row.label is None:
+        if row.label is None and row.reason:
             reasons[row.reason] += row.count
     said += (
         Message("{count:,} × {reason}", count=count, reason=_reason(reason))
         for reason, count in reasons.most_common(_REASONS_SHOWN)
     )
-    if any(row.outcome in ("failed", "unreadable") for row in tally):
+    if version.kind != "recorded" and {"failed", "unreadable"} & {row.outcome for row in tally}:
         said.append(Message("Judging again retries only the ones that failed."))
     return said + (_order_effect(tally) if version.rubric == "pairwise" else [])
+
+
+@workflow("expert")
+def judged_so_far(caller: Caller, run: str) -> list[tuple[JudgeVersion, list[Message]]]:
+    """For each rubric, each judge's last version on the run, and how far it got."""
+    found = []
+    with caller.db.read() as sql:
+        run_id = runs.named(sql, run).id
+        for rubric in items.rubrics_in(sql, run_id):
+            against_id = judging.last_rival(sql, run_id, rubric)
+            last = {each.name: each for each in reversed(verdicts.judges_of(sql, run_id, rubric))}
+            found += [(each, outcome(sql, run_id, against_id, each)) for each in last.values()]
+    return found
 
 
 def spending(spent: Spent, llm: LLM | None) -> list[Message]:

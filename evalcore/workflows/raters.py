@@ -18,7 +18,7 @@ from evalcore.judges.foregone import foregone
 from evalcore.judges.llm import LLMJudge
 from evalcore.judges.prompts import Example
 from evalcore.models.llm import LLM
-from evalcore.store import items, judging
+from evalcore.store import judging
 from evalcore.store.database import Database
 from evalcore.store.sql import Sql
 from evalcore.workflows.concurrency import concurrently
@@ -81,7 +81,9 @@ def rater_for(sql: Sql, rubric: Rubric, told: Instructions, endpoint: Endpoint |
         model = local.identity(rubric.name)
         asks = digest(rubric.name, model, told.language)
     else:
-        judge = LLMJudge(rubric, told.prompt, told.language, _examples(sql, told))
+        lessons = judging.usable_lessons(sql, told.lessons)
+        examples = tuple(Example(item.case, each.label, each.note) for each, item in lessons)
+        judge = LLMJudge(rubric, told.prompt, told.language, examples)
         model = {name: getattr(endpoint, name) for name in ("model", "base_url", "extra_body")}
         asks = digest(model, judge.identity())
     config = {
@@ -163,20 +165,6 @@ def _verdicts(rater: Rater, llm: LLM | None, cases: list[Case]) -> list[Verdict]
         return [
             Verdict(None, outcome="failed", reason=Message("Evalcore could not judge this row."))
         ]
-
-
-def _examples(sql: Sql, told: Instructions) -> tuple[Example, ...]:
-    """A lesson is dropped once its question is held out or its run is purged."""
-    if not told.lessons:
-        return ()
-    questions = judging.questions_of(sql, [lesson.item_id for lesson in told.lessons])
-    usable = {item_id for item_id, (_, held_out) in questions.items() if not held_out}
-    cases = {item.id: item.case for item in items.load(sql, sorted(usable))}
-    return tuple(
-        Example(cases[lesson.item_id], lesson.label, lesson.note)
-        for lesson in told.lessons
-        if lesson.item_id in cases
-    )
 
 
 def _nothing() -> None:

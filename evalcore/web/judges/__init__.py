@@ -1,0 +1,1 @@
+"""The parts of the screens that set up, run and improve judges."""

@@ -1,0 +1,11 @@
+import streamlit as st
+
+from evalcore.web.i18n import t
+from evalcore.web.judges import model_forms
+
+st.title(t("Models and keys"))
+llms, local_models = st.tabs([t("LLMs"), t("Local models")])
+with llms:
+    model_forms.show_endpoints()
+with local_models:
+    model_forms.show_local_models()

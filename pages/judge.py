@@ -1,0 +1,14 @@
+import streamlit as st
+
+from evalcore.web.i18n import t
+from evalcore.web.judges import batch_form
+from evalcore.web.pickers import pick_run
+
+st.title(t("Judge answers"))
+choices, outlook = st.columns(2, gap="large")
+with choices:
+    run = pick_run()
+    batch = batch_form.choose(run)
+with outlook:
+    batch_form.show_start(batch)
+    batch_form.show_judged(run)

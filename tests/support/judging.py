@@ -1,0 +1,42 @@
+"""Runs to judge, and judging them to the end."""
+
+from evalcore.workflows import answer_import, exports, jobs, judging
+from evalcore.workflows.judging import Batch
+from tests.support.llm_server import verdict
+from tests.support.product import wait_for
+from tests.support.rows import jsonl, rows_of
+
+
+def answer(number, **more):
+    """A row whose answer is right when its number is even."""
+    return {
+        "answer_id": f"a{number}",
+        "question": f"What is {number} plus one?",
+        "golden_answer": str(number + 1),
+        "answer": str(number + 1 + number % 2),
+        **more,
+    }
+
+
+def by_comparing(request):
+    """A script that passes an answer which is the golden one."""
+    return verdict("pass" if request.part("answer") == request.part("golden_answer") else "fail")
+
+
+def add_run(caller, rows, name="v1", set_name=None):
+    answer_import.import_answers(caller, jsonl(*rows), name, set_name)
+
+
+def finished(caller, job):
+    wait_for(lambda: jobs.status(caller, job.id).state != "running")
+    return jobs.status(caller, job.id)
+
+
+def judged(caller, judge, run="v1", **options):
+    return finished(caller, judging.start(caller, Batch(run, judge, **options)))
+
+
+def exported_verdicts(caller, run="v1"):
+    """By answer id."""
+    rows = rows_of(exports.export_reviews(caller, run).file.content)
+    return {row["answer_id"]: row.get("verdicts", []) for row in rows}
