@@ -1,11 +1,18 @@
 """Documents' names, as different systems write them."""
 
 import re
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
+from typing import TypeVar
 
 from evalcore.domain import limits
+from evalcore.domain.answers import Context
+from evalcore.domain.questions import Evidence
+from evalcore.domain.ratings import Case
 from evalcore.domain.text import normalise
 
+_Sourced = TypeVar("_Sourced", Context, Evidence)
 _SUFFIX = re.compile(r"\.(?:txt|md|markdown|docx?|pdf|html?|xlsx?|csv|pptx?|json|rst)$")
 
 
@@ -29,6 +36,25 @@ def same_document(one: str, other: str) -> bool:
     depth = min(len(path), len(other_path))
     return path[-depth:] == other_path[-depth:] and (
         suffix == other_suffix or not suffix or not other_suffix
+    )
+
+
+def renamed(case: Case, names: Mapping[str, str]) -> Case:
+    """With documents under their new names. A question keeps the name it was written with."""
+    if not names:
+        return case
+    golden, contexts = case.golden, case.answer.contexts
+
+    def moved(item: _Sourced) -> _Sourced:
+        return replace(item, source_doc=names.get(item.source_doc or "", item.source_doc))
+
+    return Case(
+        replace(
+            golden,
+            source_docs=tuple(names.get(name, name) for name in golden.source_docs),
+            evidence=tuple(map(moved, golden.evidence)),
+        ),
+        replace(case.answer, contexts=contexts and tuple(map(moved, contexts))),
     )
 
 

@@ -15,7 +15,7 @@ VERSION = 1
 
 _AT_K: dict[str, tuple[Callable[[Relevance, int], float], Layer, Message]] = {
     "hit_rate": (ranking.hit_rate, "retrieval", Message("Hit rate")),
-    "recall": (ranking.recall, "retrieval", Message("Recall")),
+    "recall": (ranking.recall, "retrieval", Message("Share of sources found (recall)")),
     "mrr": (ranking.mrr, "retrieval", Message("Reciprocal rank (MRR)")),
     "ndcg": (ranking.ndcg, "ranking", Message("Ranking quality (NDCG)")),
 }
@@ -36,7 +36,7 @@ _OF_ANSWERS = {
         Message("Refuses when there is no answer"), each(refusals.right_refusals)
     ),
     "wrong_refusals": Metric(
-        Message("Refuses when there is an answer"),
+        Message("Refuses though there is an answer"),
         each(refusals.wrong_refusals),
         lower_is_better=True,
     ),

@@ -79,6 +79,21 @@ def digest_of(answer: Answer, second_answer: str | None) -> str:
     return digest(answer.text, second_answer, answer.error, contexts)[:32]
 
 
+def answer_values(answer: Answer, second_answer: str | None) -> dict[str, object]:
+    """The columns that hold what the system said."""
+    return {
+        "text": answer.text,
+        "second_text": second_answer,
+        "contexts": _contexts_json(answer.contexts),
+        "error": answer.error,
+        "model": answer.model,
+        "latency_ms": answer.latency_ms,
+        "user_rating": answer.user_rating,
+        "metadata": as_json(answer.metadata),
+        "digest": digest_of(answer, second_answer),
+    }
+
+
 def add_answers(sql: Sql, run_id: int, answers: Sequence[NewAnswer]) -> list[int]:
     rows = [
         {
@@ -86,15 +101,7 @@ def add_answers(sql: Sql, run_id: int, answers: Sequence[NewAnswer]) -> list[int
             "key": new.key,
             "question_id": new.question_id,
             "revision_id": new.revision_id,
-            "text": new.answer.text,
-            "second_text": new.second_answer,
-            "contexts": _contexts_json(new.answer.contexts),
-            "error": new.answer.error,
-            "model": new.answer.model,
-            "latency_ms": new.answer.latency_ms,
-            "user_rating": new.answer.user_rating,
-            "metadata": as_json(new.answer.metadata),
-            "digest": digest_of(new.answer, new.second_answer),
+            **answer_values(new.answer, new.second_answer),
         }
         for new in answers
     ]

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -31,13 +31,14 @@ _SENTENCE_END = re.compile(r"(?<=[。！？])|(?<=[.!?])\s+(?![a-z])|\n+")
 class Baseline(UsesLLM):
     """Sizes are in characters. With no `model`, the answer is the best matching sentence."""
 
+    searches_documents: ClassVar[bool] = True
+
     kind: Literal["baseline"] = "baseline"
     method: Method = "bm25"
     chunk_size: int = Field(500, ge=20, le=100_000)
     overlap: int = Field(0, ge=0)
     top_k: int = Field(5, ge=1, le=100)
     rerank: bool = False
-    model: str | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -45,14 +46,19 @@ class Baseline(UsesLLM):
             raise InputError("The overlap must be smaller than the chunk size.")
         return self
 
+    def check(self, supplies: Supplies) -> None:
+        super().check(supplies)
+        if not supplies.documents:
+            raise InputError("The baseline searches the workspace's documents. Import some first.")
+        if self.rerank or self.method != "bm25":
+            local.require()
+
     @contextmanager
     def connect(self, supplies: Supplies) -> Iterator[Ask]:
-        chunks = chunks_of(supplies.documents(), self.chunk_size, self.overlap)
-        if not chunks:
-            raise InputError("The baseline searches the workspace's documents. Import some first.")
+        chunks = chunks_of(supplies.documents, self.chunk_size, self.overlap)
         index = Index(chunks, self.method)
         if self.rerank:  # Loading the model is no part of the first question's time.
-            local.rerank("", [chunks[0].text])
+            local.rerank("", ["."])
 
         def ask(golden: Golden, llm: LLM | None) -> Answer:
             found = index.search(golden.question, self.top_k, rerank=self.rerank)
@@ -62,7 +68,7 @@ class Baseline(UsesLLM):
             prompt = _with_passages(golden.question, contexts)
             return replace(reply_of(llm, prompt, self.prompt or _PROMPT), contexts=contexts)
 
-        with self.llm(self.model, supplies.key) if self.model else nullcontext() as llm:
+        with self.llm(self.model, supplies) if self.model else nullcontext() as llm:
             yield lambda golden: ask(golden, llm)
 
 

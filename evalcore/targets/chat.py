@@ -9,6 +9,7 @@ from pydantic import Field, JsonValue
 from evalcore.domain.answers import Answer
 from evalcore.domain.endpoints import Endpoint
 from evalcore.models.llm import LLM
+from evalcore.models.presets import address_of
 from evalcore.targets.remote import Address
 from evalcore.targets.shapes import without_thinking
 from evalcore.targets.target import Ask, Supplies, Target
@@ -19,12 +20,19 @@ class UsesLLM(Target):
 
     key_variable: ClassVar[str | None] = "OPENAI_API_KEY"
 
+    model: str | None = None
     base_url: Address | None = None
     extra_body: dict[str, JsonValue] = Field({})
     prompt: str | None = None
 
-    def llm(self, model: str, key: str | None) -> LLM:
-        return LLM(Endpoint(model, self.base_url, self.extra_body, self.timeout + 1), key)
+    def check(self, supplies: Supplies) -> None:
+        if self.model:
+            address_of(self.base_url)
+
+    def llm(self, model: str, supplies: Supplies) -> LLM:
+        if supplies.open_llm:
+            return supplies.open_llm()
+        return LLM(Endpoint(model, self.base_url, self.extra_body, self.timeout + 1), supplies.key)
 
 
 class Chat(UsesLLM):
@@ -33,7 +41,7 @@ class Chat(UsesLLM):
 
     @contextmanager
     def connect(self, supplies: Supplies) -> Iterator[Ask]:
-        with self.llm(self.model, supplies.key) as llm:
+        with self.llm(self.model, supplies) as llm:
             yield lambda golden: reply_of(llm, golden.question, self.prompt)
 
 

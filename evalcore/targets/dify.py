@@ -7,7 +7,7 @@ from pydantic import Field, JsonValue
 
 from evalcore.domain.answers import Answer, Context
 from evalcore.domain.questions import Golden
-from evalcore.targets.remote import Address, Client, Remote, json_of
+from evalcore.targets.remote import Client, Remote, json_of
 from evalcore.targets.shapes import contexts_of
 from evalcore.targets.target import AnswerError
 
@@ -18,7 +18,6 @@ class Dify(Remote):
     key_variable: ClassVar[str | None] = "DIFY_API_KEY"
 
     kind: Literal["dify"] = "dify"
-    url: Address
     inputs: dict[str, JsonValue] = Field({})
 
     def ask(self, client: Client, golden: Golden) -> Answer:

@@ -14,7 +14,7 @@ from pydantic import Field, JsonValue, model_validator
 from evalcore.domain.answers import Answer, Context
 from evalcore.domain.errors import InputError
 from evalcore.domain.questions import Golden
-from evalcore.targets.remote import Address, Client, Remote, json_of, refuse_secret
+from evalcore.targets.remote import Client, Remote, json_of, refuse_secret
 from evalcore.targets.shapes import contexts_of, text_of
 from evalcore.targets.target import AnswerError
 
@@ -28,7 +28,6 @@ class Http(Remote):
     """Each string of `body` is filled in on its own, so a question cannot break the JSON."""
 
     kind: Literal["http"] = "http"
-    url: Address
     method: Literal["POST", "GET"] = "POST"
     headers: dict[str, str] = Field({})
     body: dict[str, JsonValue] = Field({"question": "{{ question }}"})

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from evalcore.domain.answers import Answer
 from evalcore.domain.questions import Golden
-from evalcore.targets.remote import Address, Client, Remote, StatusError, json_of, refused_key
+from evalcore.targets.remote import Client, Remote, StatusError, json_of, refused_key
 from evalcore.targets.shapes import contexts_of
 from evalcore.targets.target import AnswerError
 
@@ -18,7 +18,6 @@ class Ragflow(Remote):
     key_variable: ClassVar[str | None] = "RAGFLOW_API_KEY"
 
     kind: Literal["ragflow"] = "ragflow"
-    url: Address
     chat_id: str = Field(pattern=r"^[\w-]+$")
 
     def ask(self, client: Client, golden: Golden) -> Answer:

@@ -57,6 +57,8 @@ Address = Annotated[str, AfterValidator(_checked)]
 class Remote(Target):
     """A target behind an address. A subclass says what to send and how to read the reply."""
 
+    url: Address
+
     def ask(self, client: "Client", golden: Golden) -> Answer:
         raise NotImplementedError
 
@@ -70,8 +72,6 @@ class Remote(Target):
 
 class Client:
     def __init__(self, http: httpx2.Client, key: str | None, timeout: float) -> None:
-        if key and not (key.isascii() and key.isprintable()):
-            raise InputError("The key has a character that no key has. Copy it again.")
         self._http = http
         self._timeout = timeout
         self.key = key

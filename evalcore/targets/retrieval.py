@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
-import bm25s
 import numpy as np
 from numpy.typing import NDArray
 from semantic_text_splitter import TextSplitter
@@ -61,6 +60,8 @@ class Index:
         method: Method = "bm25",
         embed: Callable[[Sequence[str]], Vectors] | None = None,
     ) -> None:
+        import bm25s  # It loads scipy, which a server need not wait for as it starts.
+
         self._chunks = chunks
         self._embed = embed or local.embed
         self._bm25: bm25s.BM25 | None = None

@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, wait
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
-from typing import ClassVar
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -16,6 +16,7 @@ from evalcore.domain.answers import Answer, Context
 from evalcore.domain.errors import EvalcoreError, WorkError
 from evalcore.domain.messages import Message
 from evalcore.domain.questions import Golden
+from evalcore.models.llm import LLM
 
 Ask = Callable[[Golden], Answer]
 
@@ -32,7 +33,8 @@ class Supplies:
     """What a target may need that is no part of its recorded configuration."""
 
     key: str | None = None
-    documents: Callable[[], Mapping[str, str]] = dict
+    documents: Mapping[str, str] = field(default_factory=dict)
+    open_llm: Callable[[], LLM] | None = None
 
 
 class Target(BaseModel):
@@ -42,9 +44,17 @@ class Target(BaseModel):
 
     # Where a command looks for the key, unless the user names another variable.
     key_variable: ClassVar[str | None] = None
+    searches_documents: ClassVar[bool] = False
 
+    name: str | None = None
     timeout: float = Field(120, gt=0, le=3600)
     concurrency: int = Field(4, ge=1, le=64)
+
+    def config(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_none=True)
+
+    def check(self, supplies: Supplies) -> None:
+        """Refuse at once what `connect` could not work with."""
 
     def connect(self, supplies: Supplies) -> AbstractContextManager[Ask]:
         raise NotImplementedError

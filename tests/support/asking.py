@@ -10,7 +10,9 @@ from evalcore.targets.target import Supplies, Target, attempt
 
 def ask(target, question="病假需要什么证明？", *, key=None, documents=None, metadata=None):
     target = target if isinstance(target, Target) else described(target)
-    with target.connect(Supplies(key, lambda: documents or {})) as asker:
+    supplies = Supplies(key, documents or {})
+    target.check(supplies)
+    with target.connect(supplies) as asker:
         return attempt(asker, Golden(question, metadata=metadata or {}), target.timeout, key)
 
 

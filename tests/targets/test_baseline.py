@@ -77,7 +77,7 @@ def test_bm25_finds_xquads_documents(public_data, language):
     with (folder / f"questions.{language}.jsonl").open(encoding="utf-8") as lines:
         rows = [json.loads(line) for line in lines]
     goldens = [Golden(row["question"], source_docs=(row["source_doc"],)) for row in rows]
-    with Baseline().connect(Supplies(documents=lambda: documents)) as asker:
+    with Baseline().connect(Supplies(documents=documents)) as asker:
         hits = [score("hit_rate@5", Case(golden, asker(golden))) for golden in goldens]
     assert len(hits) == 1190
     assert fmean(hits) >= 0.97

@@ -28,3 +28,22 @@ CREATE TABLE answers (
     digest VARCHAR NOT NULL,
     created TIMESTAMP NOT NULL DEFAULT (now() AT TIME ZONE 'UTC')
 );
+
+-- What a `formula` made of an answer, or NULL where it does not apply. `content` is a hash of
+-- the answer and its revision, so a score is never read for an answer that has changed since.
+CREATE TABLE scores (
+    id BIGINT NOT NULL,
+    run_id BIGINT NOT NULL,
+    content BIGINT NOT NULL,
+    formula VARCHAR NOT NULL,
+    value DOUBLE
+);
+
+-- A cache: any row may be deleted. `stamp` is a hash of all that the result was worked out from.
+CREATE TABLE reports (
+    id BIGINT NOT NULL,
+    run_id BIGINT NOT NULL,
+    request VARCHAR NOT NULL,
+    stamp VARCHAR NOT NULL,
+    result VARCHAR NOT NULL
+);

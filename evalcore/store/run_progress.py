@@ -1,0 +1,88 @@
+"""How far each run has come, and asking again where the system failed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from evalcore.domain.answers import Answer
+from evalcore.domain.collections import Run
+from evalcore.domain.standings import Standing
+from evalcore.store.runs import answer_values
+from evalcore.store.sql import Sql, as_json
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """A question of a run's version."""
+
+    revision_id: int
+    question_id: int
+    key: str
+    answered: bool
+
+
+def slots(sql: Sql, run: Run, revision_ids: Sequence[int]) -> list[Slot]:
+    """Those of these revisions that are in the run's version."""
+    rows = sql.rows(
+        """SELECT r.id, q.id, q.key, q.id IN (SELECT question_id FROM answers WHERE run_id = $run)
+        FROM revisions r JOIN questions q ON q.id = r.question_id
+        WHERE r.id IN (
+            SELECT unnest(list_intersect(revision_ids, $ids::BIGINT[]))
+            FROM set_versions WHERE id = $version
+        ) ORDER BY q.id""",
+        run=run.id,
+        version=run.set_version_id,
+        ids=list(revision_ids),
+    )
+    return [Slot(*row) for row in rows]
+
+
+def standings(sql: Sql, run_id: int | None = None) -> dict[int, Standing]:
+    """By run id, of one run or of all."""
+    rows = sql.rows(
+        """SELECT r.id, s.name, v.number, v.hash, len(v.revision_ids),
+            coalesce(a.answers, 0), coalesce(a.errors, 0), a.last_error
+        FROM runs r
+        JOIN sets s ON s.id = r.set_id
+        LEFT JOIN set_versions v ON v.id = r.set_version_id
+        LEFT JOIN (
+            SELECT run_id, count(*) AS answers, count(error) AS errors,
+                arg_max(error, id) AS last_error
+            FROM answers GROUP BY run_id
+        ) a ON a.run_id = r.id
+        WHERE r.id = coalesce($run, r.id)""",
+        run=run_id,
+    )
+    return {row[0]: Standing(*row[1:]) for row in rows}
+
+
+def answered(sql: Sql, run_id: int) -> dict[int, int | None]:
+    """For each question that has an answer, that answer's id if it may be asked again.
+
+    A failure may, until people have graded it or the run has been audited.
+    """
+    rows = sql.rows(
+        """SELECT question_id, CASE WHEN error IS NOT NULL
+            AND NOT EXISTS (SELECT 1 FROM audits WHERE run_id = $run)
+            AND id NOT IN (SELECT answer_id FROM items WHERE id IN (SELECT item_id FROM grades))
+            THEN id END
+        FROM answers WHERE run_id = $run""",
+        run=run_id,
+    )
+    return dict(rows)
+
+
+def replace_failure(sql: Sql, answer_id: int, answer: Answer) -> None:
+    """The verdicts on the failure stay as history, on items that are retired."""
+    values = answer_values(answer, None)
+    changes = ", ".join(f"{name} = ${name}" for name in values)
+    sql.execute(f"UPDATE answers SET {changes} WHERE id = $id", id=answer_id, **values)
+    sql.execute(
+        "UPDATE items SET retired = true WHERE $id IN (answer_id, other_answer_id)", id=answer_id
+    )
+
+
+def configure(sql: Sql, run_id: int, config: Mapping[str, Any]) -> None:
+    sql.execute(
+        "UPDATE runs SET config = $config WHERE id = $id", id=run_id, config=as_json(config)
+    )

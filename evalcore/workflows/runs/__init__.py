@@ -1,0 +1,1 @@
+"""Asking a system, measuring its answers, comparing runs, and gating a release."""

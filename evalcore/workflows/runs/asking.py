@@ -1,0 +1,43 @@
+"""Putting questions to a system, in a job or in a command's own process."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from evalcore.domain.answers import Answer
+from evalcore.domain.jobs import JobStatus
+from evalcore.domain.questions import Golden
+from evalcore.targets.target import Supplies, Target, attempt
+from evalcore.workflows.concurrency import concurrently
+from evalcore.workflows.runner import Progress
+
+
+def ask_one(target: Target, supplies: Supplies, question: str) -> Answer:
+    with target.connect(supplies) as ask:
+        return attempt(ask, Golden(question), target.timeout, supplies.key)
+
+
+def ask_all(
+    target: Target,
+    supplies: Supplies,
+    questions: Mapping[int, Golden],
+    save: Callable[[dict[int, Answer]], None],
+    progress: Progress | None = None,
+) -> None:
+    """`save` gets answers as they come, by their questions' ids. A command has no `progress`."""
+    progress = progress or Progress(JobStatus("", "run", "", ""))
+    progress.expect(len(questions))
+    if not questions:
+        return
+
+    def keep(answers: list[tuple[int, Answer]]) -> None:
+        save(dict(answers))
+        progress.advance(len(answers))
+
+    with target.connect(supplies) as ask:
+
+        def answer(id_: int) -> tuple[int, Answer]:
+            return id_, attempt(ask, questions[id_], target.timeout, supplies.key)
+
+        tasks = (partial(answer, id_) for id_ in questions)
+        # A call to a system cannot be called back, so stopping only waits for those in flight.
+        concurrently(tasks, keep, target.concurrency, progress, stop=lambda: None)

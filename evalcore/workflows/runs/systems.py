@@ -1,0 +1,106 @@
+"""Runs that the server itself makes. It calls only addresses that an admin has saved."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from evalcore.domain.answers import Answer
+from evalcore.domain.errors import InputError, NotFoundError
+from evalcore.domain.jobs import JobStatus
+from evalcore.domain.messages import Message
+from evalcore.domain.names import checked_name
+from evalcore.models.presets import checked_key
+from evalcore.store import settings
+from evalcore.targets.chat import UsesLLM
+from evalcore.targets.remote import Remote
+from evalcore.targets.table import KINDS, described
+from evalcore.targets.target import Supplies, Target
+from evalcore.workflows import jobs
+from evalcore.workflows.caller import Caller, workflow
+from evalcore.workflows.documents import document_texts
+from evalcore.workflows.endpoints import endpoint_named, open_llm
+from evalcore.workflows.keys import file_key, key_for
+from evalcore.workflows.runner import Progress
+from evalcore.workflows.runs import asking, recording
+
+Description = Mapping[str, Any]
+
+
+@workflow("expert")
+def list_systems(caller: Caller) -> dict[str, dict[str, Any]]:
+    with caller.db.read() as sql:
+        return dict(settings.get(sql, "systems", {}))
+
+
+@workflow("admin")
+def save_system(caller: Caller, name: str, description: Description, key: str = "") -> None:
+    """Add or replace one. With no `key` it keeps its own, unless its address has changed."""
+    name = checked_name(name)
+    target = described({**description, "name": name})
+    if not isinstance(target, Remote):
+        raise InputError("Only a system with an address can be saved.")
+    key = checked_key(key) or key_for(caller.workspace, _slot(name), target.url)
+    with caller.db.write() as sql:
+        settings.put(sql, "systems", list_systems(caller) | {name: target.config()})
+        file_key(caller.workspace, _slot(name), target.url, key)
+
+
+@workflow("admin")
+def remove_system(caller: Caller, name: str) -> None:
+    with caller.db.write() as sql:
+        others = {other: each for other, each in list_systems(caller).items() if other != name}
+        settings.put(sql, "systems", others)
+        file_key(caller.workspace, _slot(name), None, "")
+
+
+@workflow("expert")
+def try_question(caller: Caller, description: Description, question: str) -> Answer:
+    """Ask one question, and save nothing."""
+    if not question.strip():
+        raise InputError("Type a question to try.")
+    return asking.ask_one(*_trusted(caller, description), question)
+
+
+@workflow("expert")
+def start_run(caller: Caller, run_name: str, set_name: str, description: Description) -> JobStatus:
+    """Start a run or, given its name and its `config`, resume one."""
+    target, supplies = _trusted(caller, description)
+    plan = recording.open_run(caller, run_name, set_name, target.config())
+
+    def work(progress: Progress) -> list[Message]:
+        save = partial(recording.save_answers, caller, plan.run)
+        asking.ask_all(target, supplies, plan.questions, save, progress)
+        return recording.summary(plan, recording.standing_of(caller, plan.run))
+
+    return jobs.start(caller, "run", Message("Running “{name}”", name=plan.run), work, plan.run)
+
+
+def needs_command(config: Description) -> bool:
+    """Whether a run's code or key is one that only the command that started it has."""
+    calls_out = config.get("url") or config.get("model")
+    return config.get("kind") not in KINDS or bool(calls_out and not config.get("name"))
+
+
+def _trusted(caller: Caller, description: Description) -> tuple[Target, Supplies]:
+    """The description's `name` picks a saved system or LLM. Any address in it is ignored."""
+    if needs_command(description):
+        raise InputError("This run was started by a command. Run that command again to resume it.")
+    name, key, opener = description.get("name"), None, None
+    kind = KINDS[description["kind"]]
+    if not issubclass(kind, UsesLLM):
+        saved = list_systems(caller).get(name or "")
+        if saved is None:
+            raise NotFoundError("There is no system named “{name}”.", name=name)
+        description, key = saved, key_for(caller.workspace, _slot(saved["name"]), saved["url"])
+    elif name:
+        llm = endpoint_named(caller, name)
+        fields = {"model": llm.model, "base_url": llm.base_url, "extra_body": llm.extra_body}
+        description, opener = {**description, **fields}, partial(open_llm, caller, name)
+    target = described(description)
+    supplies = Supplies(key, document_texts(caller) if target.searches_documents else {}, opener)
+    target.check(supplies)
+    return target, supplies
+
+
+def _slot(name: str) -> str:
+    return f"system:{name}"

@@ -1,0 +1,46 @@
+import streamlit as st
+
+from evalcore.web import navigation
+from evalcore.web.i18n import plain, t
+from evalcore.web.job_panel import show_jobs
+from evalcore.web.notices import attempt
+from evalcore.web.pickers import pick_set
+from evalcore.web.runs import new_run, run_list
+from evalcore.web.runs.system_form import open_system_form
+from evalcore.web.visitor import caller
+from evalcore.workflows.runs import recording, systems
+from evalcore.workflows.versions import list_versions
+
+st.title(t("Run a system"))
+st.caption(t("Ask your RAG system a set's approved questions, then see where it fails."))
+left, right = st.columns(2, gap="large")
+
+with left:
+    which, at = st.columns(2)
+    with which:
+        chosen = pick_set()
+    versions = {chosen.name: plain("The approved questions as they are now")} | {
+        f"{chosen.name}@{version.number}": plain("Version {number}", number=version.number)
+        for version in list_versions(caller(), chosen.name)
+    }
+    questions = at.selectbox(t("Version"), list(versions), format_func=versions.__getitem__)
+    description = new_run.pick_system()
+    with st.form("start", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        suggested = recording.free_name(caller(), chosen.name)
+        name = st.text_input(t("Name of the run"), placeholder=suggested, key="run_name")
+        start = st.form_submit_button(t("Start the run"), type="primary", disabled=not description)
+    if start and description:
+        with attempt():
+            systems.start_run(caller(), name.strip() or suggested, questions, description)
+    new_run.try_one(description)
+
+with right:
+    if not show_jobs("run"):
+        run_list.offer_resuming()
+    run_list.list_runs()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if not caller().can("admin"):
+            st.caption(t("An admin can connect your own system: Dify, RAGFlow or any HTTP API."))
+        elif st.button(t("Connect Dify, RAGFlow or an HTTP API"), icon=":material/cable:"):
+            open_system_form()
+        navigation.link("import", t("Import answers instead"), kind="answers")
