@@ -91,3 +91,6 @@ def purge(sql: Sql, kind: Kind, row_id: int) -> None:
                 WHERE {column} IS NOT NULL AND {column} NOT IN (SELECT id FROM {target})"""
             ):
                 thinned.append(table)
+    sql.execute(
+        "DELETE FROM judges WHERE kind = 'recorded' AND id NOT IN (SELECT judge_id FROM verdicts)"
+    )

@@ -15,7 +15,8 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "storage_compatibility_version": "v1.4.0",
     "autoinstall_known_extensions": False,
     "python_enable_replacements": False,
-    "memory_limit": "768MB",
+    # Past this DuckDB works from disk. By default it would take most of the machine's memory.
+    "memory_limit": "512MB",
 }
 
 

@@ -1,7 +1,8 @@
 """One cursor, with the few ways in which the store reads and writes."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import duckdb
@@ -50,22 +51,22 @@ class Sql:
         )
         return int(self.value(f"{statement} RETURNING id", **values))
 
-    def add_all(self, table: str, rows: Sequence[Mapping[str, object]]) -> list[int]:
-        """Insert rows that have the same keys, in bulk, and return their ids in order."""
-        if len(rows) <= 1:
-            return [self.add(table, **row) for row in rows]
-        ids = sorted(self.column("SELECT nextval('ids') FROM range($n)", n=len(rows)))
-        for batch in _arrow_batches(ids, rows):
-            self._cursor.register("new_rows", batch)
-            self.execute(f"INSERT INTO {table} BY NAME SELECT * FROM new_rows")
-            self._cursor.unregister("new_rows")
+    def add_all(self, table: str, rows: Iterable[Mapping[str, object]]) -> list[int]:
+        """Insert rows that have the same keys, a batch at a time, and return their ids in order."""
+        ids: list[int] = []
+        remaining = iter(rows)
+        while batch := list(islice(remaining, _BATCH)):
+            ids += (
+                self._add_batch(table, batch) if len(batch) > 1 else [self.add(table, **batch[0])]
+            )
         return ids
 
+    def _add_batch(self, table: str, rows: list[Mapping[str, object]]) -> list[int]:
+        import pyarrow as pa
 
-def _arrow_batches(ids: list[int], rows: Sequence[Mapping[str, object]]) -> Iterator[Any]:
-    import pyarrow as pa
-
-    for start in range(0, len(rows), _BATCH):
-        batch = rows[start : start + _BATCH]
-        columns = {name: [row[name] for row in batch] for name in rows[0]}
-        yield pa.table({"id": ids[start : start + _BATCH], **columns})
+        ids = sorted(self.column("SELECT nextval('ids') FROM range($n)", n=len(rows)))
+        columns = {name: [row[name] for row in rows] for name in rows[0]}
+        self._cursor.register("new_rows", pa.table({"id": ids, **columns}))
+        self.execute(f"INSERT INTO {table} BY NAME SELECT * FROM new_rows")
+        self._cursor.unregister("new_rows")
+        return ids

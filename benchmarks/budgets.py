@@ -1,0 +1,91 @@
+"""The speed budgets, at 100,000 answers and at a tenth of that: `make bench`.
+
+Commands are timed whole, from a new process. Memory is the process's peak resident size.
+"""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.large import RUN, write_answers
+from evalcore.web.navigation import SCREENS
+from tests.support.chromium import chromium, new_page, settle
+from tests.support.product import Product
+
+_FIRST_VIEW = """() => new Promise((resolve) => {
+    const look = () => {
+        const drawn = document.querySelector('[data-test-script-state="notRunning"]')
+            && document.querySelector('.st-key-top_bar')
+            && !document.querySelector('[data-testid="stSkeleton"]');
+        if (drawn) resolve(performance.now() / 1000);
+        else requestAnimationFrame(look);
+    };
+    look();
+})"""
+
+
+def timed(product: Product, *arguments: object) -> str:
+    started = time.perf_counter()
+    words = [*product.words, *map(str, arguments)]
+    process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    assert process.returncode == 0, words
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return f"{time.perf_counter() - started:.2f} s, {megabytes:.0f} MB"
+
+
+def start_up(folder: Path) -> None:
+    print("evalcore --help:", timed(Product(folder / "unused"), "--help"))
+    with chromium() as browser, Product(folder / "new") as product:
+        for kind in ("a new workspace, with the example", "the same workspace again"):
+            page, started = new_page(browser), time.perf_counter()
+            page.goto(product.serve(example=True))
+            page.get_by_role("heading", name="What to do next").wait_for()
+            print(f"start to first page, {kind}: {time.perf_counter() - started:.2f} s")
+            page.context.close()
+            product.kill()
+
+
+def files(folder: Path, size: int) -> Product:
+    """Returns the workspace with five verdicts an answer."""
+    for name, rated in (("plain", False), ("rated", True)):
+        source = write_answers(folder / f"{name}.jsonl", size, rated=rated)
+        product = Product(folder / f"{name}-{size}")
+        rows = f"{size:,} {name} rows of {source.stat().st_size / size / 1000:.1f} KB"
+        print(f"import {rows}:", timed(product, "import", "answers", source, "--run", RUN))
+        print(f"export {rows}:", timed(product, "export", "reviews", "--run", RUN))
+    return product
+
+
+def first_views(product: Product) -> None:
+    """Each screen's first load after a start, by its address, in one browser profile."""
+    with chromium() as browser, product:
+        url, page, seconds = product.serve(), new_page(browser), {}
+        for name in SCREENS:
+            page.goto(url if name == "home" else f"{url}/{name}", wait_until="commit")
+            seconds[name] = page.evaluate(_FIRST_VIEW)
+            settle(page)
+    print("first views:", ", ".join(f"{name} {took:.2f} s" for name, took in seconds.items()))
+    print(
+        f"  median {statistics.median(seconds.values()):.2f} s, worst {max(seconds.values()):.2f} s"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--answers", type=int, nargs="+", default=[10_000, 100_000])
+    with tempfile.TemporaryDirectory() as scratch:
+        start_up(Path(scratch))
+        for size in parser.parse_args().answers:
+            print(f"\n{size:,} answers")
+            first_views(files(Path(scratch), size))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,59 @@
+"""Seeded files of made-up answers, as large as a benchmark needs."""
+
+import json
+import random
+from pathlib import Path
+
+RUN = "large"
+JUDGES = ("judge-1", "judge-2", "judge-3", "judge-4", "judge-5")
+_ANSWERS_A_QUESTION = 5
+_HAN = [chr(code) for code in range(0x4E00, 0x4E00 + 2000)]
+
+
+def write_answers(path: Path, count: int, *, rated: bool = False) -> Path:
+    """Rows of about 1.5 KB, half in Chinese. Rated ones have five verdicts, and 2% a grade."""
+    chance = random.Random(count)
+    words = ["".join(chance.choices("etaoinshrdlu", k=chance.randint(3, 9))) for _ in range(5000)]
+
+    def text(question: int, size: int) -> str:
+        if question % 2:
+            return "".join(chance.choices(_HAN, k=size // 3)) + "。"
+        return " ".join(chance.choices(words, k=size // 7)) + "."
+
+    with path.open("w", encoding="utf-8") as file:
+        for number in range(count):
+            question, turn = divmod(number, _ANSWERS_A_QUESTION)
+            if not turn:
+                source, quote = f"doc-{question % 200}.md", text(question, 60)
+                golden = {
+                    "id": f"q{question}",
+                    "question": text(question, 70),
+                    "golden_answer": quote,
+                    "source_doc": source,
+                    "category": f"category-{question % 12}",
+                }
+            right = chance.random() < 0.8
+            row = golden | {
+                "answer_id": f"a{number}",
+                "answer": (quote if right else text(question, 60)) + text(question, 140),
+                "contexts": [
+                    {"text": text(question, 240) + quote, "source_doc": source},
+                    *({"text": text(question, 300), "source_doc": "other.md"} for _ in range(2)),
+                ],
+            }
+            if rated:
+                row |= _ratings(chance, right, text(question, 60))
+            file.write(json.dumps(row, ensure_ascii=False) + "\n")
+    return path
+
+
+def _ratings(chance: random.Random, right: bool, feedback: str) -> dict[str, object]:
+    def rating(accuracy: float) -> dict[str, str]:
+        passes = right == (chance.random() < accuracy)
+        return {"rubric": "correctness", "label": "pass" if passes else "fail"}
+
+    graded = chance.random() < 0.02
+    return {
+        "verdicts": [{"judge": name, "feedback": feedback, **rating(0.88)} for name in JUDGES],
+        "grades": [{"reviewer": "simulated", "blind": True, **rating(0.97)}] if graded else [],
+    }
