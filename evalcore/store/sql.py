@@ -11,10 +11,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _BATCH = 10_000
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
 
 
 def as_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, allow_nan=False)
+    return _ENCODER.encode(value)
 
 
 class Sql:
