@@ -26,7 +26,10 @@ LEAVE = Golden(
     (Evidence("须提交诊断证明"), Evidence("It's due\nin 3 days.")),
     origin="generated",
 )
-QUESTIONS = [QuestionRow(LEAVE, "leave-3"), QuestionRow(Golden("Who won?", answerable=False), "007")]
+QUESTIONS = [
+    QuestionRow(LEAVE, "leave-3"),
+    QuestionRow(Golden("Who won?", answerable=False), "007"),
+]
 ANSWERS = [
     AnswerRow(
         LEAVE,

@@ -71,7 +71,7 @@ _BESIDE = {
     "rubric": {"verdict", "grade"},
 }
 # Several columns may hold these: one a judge, a reviewer, an accepted answer or a context.
-_REPEATABLE = {METADATA, IGNORE, "verdict", "grade", "golden_answer", "category", "contexts"}
+REPEATABLE = {METADATA, IGNORE, "verdict", "grade", "golden_answer", "category", "contexts"}
 
 FIELDS = {kind: (*names, METADATA, IGNORE) for kind, names in _NAMES.items()}
 HEADERS = (*_SPELLINGS["questions"], *_SPELLINGS["answers"])
@@ -119,7 +119,7 @@ def resolve(mapping: Mapping[str, str], headers: Sequence[str], kind: Kind) -> d
             raise InputError(
                 "“{value}” is not one of: {choices}.", value=field, choices=", ".join(FIELDS[kind])
             )
-        if field in resolved.values() and field not in _REPEATABLE:
+        if field in resolved.values() and field not in REPEATABLE:
             raise InputError("Only one column can be read as “{field}”.", field=field)
         resolved[column if column in headers else folded[fold(column)]] = field
     return resolved

@@ -110,13 +110,19 @@ def _golden(row: Row, metadata: Row) -> Golden:
         source_docs=_read(row, "source_doc", names) or (),
         evidence=_read(row, "evidence", _evidence) or (),
         categories=_read(row, "category", names) or (),
-        difficulty=_read(row, "difficulty", name),
+        difficulty=_read(row, "difficulty", _difficulty),
         origin=_read(row, "origin", _origin),
         answerable=_read(row, "answerable", flag) is not False,
         held_out=bool(_read(row, "held_out", flag)),
         review_by=_read(row, "review_by", values.day),
         metadata=metadata,
     )
+
+
+def _difficulty(value: Any) -> str | None:
+    """A team may have levels of its own, so only ours are spelt one way."""
+    level = name(value)
+    return fold(level) if level and fold(level) in ("easy", "medium", "hard") else level
 
 
 def _origin(value: Any) -> Origin | None:

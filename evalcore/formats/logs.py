@@ -69,17 +69,17 @@ class Columns:
 class QueryLog:
     """Each wording with its count, the most asked first. Empty until a table's column is known.
 
-    `left_out` counts greetings, thanks and pasted pages.
+    `left_out` counts greetings, thanks and pasted pages. `likely` is what the headers suggest.
     """
 
     asked: dict[str, int]
     left_out: int = 0
     headers: tuple[str, ...] = ()
-    columns: Columns = Columns()
+    likely: Columns = Columns()
 
 
 def read_log(file: File, columns: Columns | None = None) -> QueryLog:
-    """Without `columns`, they are told by their headers."""
+    """Without `columns`, the likely ones are read."""
     guards.check_file(file)
     if (lines := _plain_lines(file)) is not None:
         return _tally((query, 1) for query in _said(lines))
@@ -89,9 +89,10 @@ def read_log(file: File, columns: Columns | None = None) -> QueryLog:
         # A lone column often has no header, and then its first cell is a query like the others.
         return _tally((query, 1) for query in _said(_cells(file)))
     table = table if table.flat else _flattened(table)
-    columns = columns or Columns(_find(table, _QUERY + _SPEECH), _find(table, _COUNT))
+    likely = Columns(_find(table, _QUERY + _SPEECH), _find(table, _COUNT))
+    columns = columns or likely
     log = _tally(_counted(table, columns)) if columns.query else QueryLog({})
-    return replace(log, headers=table.headers, columns=columns)
+    return replace(log, headers=table.headers, likely=likely)
 
 
 def _plain_lines(file: File) -> list[str] | None:

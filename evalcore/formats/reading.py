@@ -1,12 +1,13 @@
 """Questions and answers from a file, in our own format or another tool's."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from evalcore.domain import limits
 from evalcore.domain.errors import InputError
 from evalcore.domain.files import File
+from evalcore.domain.messages import Message
 from evalcore.domain.rows import AnswerRow, QuestionRow
 from evalcore.formats import columns, fields, guards, peers, values
 from evalcore.formats.columns import IGNORE, METADATA, Kind
@@ -28,6 +29,15 @@ class Layout:
     tool: str | None
     mapping: dict[str, str]
 
+    def notes(self) -> Iterator[Message]:
+        """What the person importing the file should know of how it was read."""
+        if self.tool:
+            yield Message("Read as a file from {tool}.", tool=self.tool)
+        kept = [c for c, field in self.mapping.items() if field == METADATA and fold(c) != METADATA]
+        if kept:
+            yield Message("Columns kept as metadata: {columns}.", columns=columns.listed(kept))
+        yield from self.table.warnings
+
 
 def read_layout(file: File, kind: Kind, mapping: Mapping[str, str] | None = None) -> Layout:
     """`mapping` gives columns their fields; those that it leaves out go by their headers."""
@@ -37,19 +47,27 @@ def read_layout(file: File, kind: Kind, mapping: Mapping[str, str] | None = None
     if not table.rows:
         raise InputError("The file has no rows.")
     given = columns.resolve(mapping, table.headers, kind)
-    for header in table.headers if peer else ():
-        field = peer.fields.get(header) if peer else None
-        if field and header not in given and field not in given.values():
+    for header, field in peer.fields.items() if peer else ():
+        if header in table.headers and header not in given and field not in given.values():
             given[header] = field if field in columns.FIELDS[kind] else METADATA
     return Layout(table, peer.title if peer else None, columns.propose(table.headers, kind, given))
 
 
 def read_questions(file: File, mapping: Mapping[str, str] | None = None) -> list[QuestionRow]:
-    return _convert(read_layout(file, "questions", mapping), fields.to_question)
+    return questions_of(read_layout(file, "questions", mapping))
 
 
 def read_answers(file: File, mapping: Mapping[str, str] | None = None) -> list[AnswerRow]:
-    layout = read_layout(file, "answers", mapping)
+    return answers_of(read_layout(file, "answers", mapping))
+
+
+def questions_of(layout: Layout) -> list[QuestionRow]:
+    """This empties the layout's rows as it goes."""
+    return _convert(layout, fields.to_question)
+
+
+def answers_of(layout: Layout) -> list[AnswerRow]:
+    """This empties the layout's rows as it goes."""
     found = set(layout.mapping.values())
     if "question" in found and found.isdisjoint({"answer", "contexts", "error"}):
         raise InputError(

@@ -1,6 +1,7 @@
 """Rows as the plain objects that an export writes. Fields with nothing to say are left out."""
 
 from dataclasses import asdict
+from datetime import UTC
 from typing import Any
 
 from evalcore.domain.questions import Golden
@@ -14,7 +15,9 @@ QUESTION_FIELDS = (
 
 
 def of_question(row: QuestionRow) -> Row:
-    vetted_at = row.vetted_at.isoformat() if row.vetted_at else None
+    vetted_at = (
+        row.vetted_at and row.vetted_at.replace(tzinfo=row.vetted_at.tzinfo or UTC).isoformat()
+    )
     return {
         **_golden(row.key, row.golden),
         **_given(status=row.status, vetted_by=row.vetted_by, vetted_at=vetted_at),

@@ -12,9 +12,9 @@ from evalcore.formats import delimited, grids, json_rows, peers, records
 from evalcore.formats.grids import Row
 from evalcore.formats.peers.peer import Writer
 
-_OWN = ("jsonl", "csv", "xlsx")
-QUESTION_FORMATS = (*_OWN, *peers.PEERS)
-ANSWER_FORMATS = (*_OWN, *(name for name, peer in peers.PEERS.items() if peer.answers))
+OWN_FORMATS = ("jsonl", "csv", "xlsx")
+QUESTION_FORMATS = (*OWN_FORMATS, *peers.PEERS)
+ANSWER_FORMATS = (*OWN_FORMATS, *(name for name, peer in peers.PEERS.items() if peer.answers))
 
 _ORDER = (
     *records.QUESTION_FIELDS,
@@ -39,7 +39,7 @@ def write_questions(
     """`documents` are texts by name, for a format that holds the corpus too."""
     _check(format, QUESTION_FORMATS)
     found = map(records.of_question, rows)
-    if format in _OWN:
+    if format in OWN_FORMATS:
         return _write_own(found, format, stem)
     return _write_peer(list(found), peers.PEERS[format].questions, stem, documents or {})
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from evalcore.domain.rows import RecordedAdjudication, RecordedGrade, RecordedVerdict
+from evalcore.store.labels import ADJUDICATIONS, GRADES
 from evalcore.store.sql import Sql
 from evalcore.store.verdicts import VERDICT_COLUMNS, verdict_from
 
@@ -32,7 +33,7 @@ def grades(sql: Sql, run_id: int, *, history: bool = False) -> dict[int, list[Re
     """By answer id, oldest first: each reviewer's last blind and last grade, or all of them."""
     rows = sql.rows(
         f"""SELECT i.answer_id, g.reviewer, i.rubric, g.label, g.blind, g.note, g.causes
-        FROM {"grades" if history else "standing_grades"} g JOIN {_ITEMS} i ON i.id = g.item_id
+        FROM {"grades" if history else GRADES} g JOIN {_ITEMS} i ON i.id = g.item_id
         WINDOW own AS (PARTITION BY i.id, g.reviewer)
         QUALIFY $history OR g.id IN (max(g.id) OVER own, max(g.id) FILTER (g.blind) OVER own)
         ORDER BY g.id""",
@@ -51,7 +52,8 @@ def adjudications(
     """By answer id, oldest first: the last on each rubric, or all of them."""
     rows = sql.rows(
         f"""SELECT i.answer_id, d.reviewer, i.rubric, d.label, d.reason
-        FROM adjudications d JOIN {_ITEMS} i ON i.id = d.item_id
+        FROM {"adjudications" if history else ADJUDICATIONS} d
+        JOIN {_ITEMS} i ON i.id = d.item_id
         QUALIFY $history OR d.id = max(d.id) OVER (PARTITION BY i.id)
         ORDER BY d.id""",
         run=run_id,
@@ -72,6 +74,19 @@ def rivals(sql: Sql, run_id: int) -> dict[int, str]:
             WHERE i.id IN (SELECT id FROM {_ITEMS})""",
             run=run_id,
         )
+    )
+
+
+def answer_count(sql: Sql, run_id: int) -> int:
+    return int(sql.value("SELECT count(*) FROM answers WHERE run_id = $run", run=run_id))
+
+
+def rated_answers(sql: Sql, run_id: int) -> list[int]:
+    """The ids of the answers that have a verdict or a grade."""
+    return sql.column(
+        f"""SELECT DISTINCT answer_id FROM {_ITEMS}
+        WHERE id IN (SELECT item_id FROM verdicts UNION ALL SELECT item_id FROM {GRADES})""",
+        run=run_id,
     )
 
 

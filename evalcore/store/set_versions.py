@@ -1,10 +1,14 @@
 """Frozen versions of a set."""
 
+import re
+from collections.abc import Sequence
+from datetime import datetime
+
 from evalcore.domain.collections import QuestionSet, SetVersion
 from evalcore.domain.digests import digest
 from evalcore.domain.errors import InputError, NotFoundError
 from evalcore.domain.questions import Question
-from evalcore.store import questions
+from evalcore.store import questions, sets
 from evalcore.store.sql import Sql
 
 
@@ -23,6 +27,15 @@ def numbered(sql: Sql, of: QuestionSet, number: int) -> SetVersion:
         if version.number == number:
             return version
     raise NotFoundError("The set “{name}” has no version {number}.", name=of.name, number=number)
+
+
+def named(sql: Sql, reference: str) -> tuple[QuestionSet, SetVersion | None]:
+    """`NAME@2` is that version of a set, unless a set has that very name."""
+    name, _, number = reference.strip().rpartition("@")
+    if name and re.fullmatch(r"[0-9]{1,9}", number) and not sets.find(sql, reference):
+        of = sets.named(sql, name)
+        return of, numbered(sql, of, int(number))
+    return sets.named(sql, reference), None
 
 
 def freeze(sql: Sql, of: QuestionSet, author: str) -> SetVersion:
@@ -47,3 +60,31 @@ def freeze(sql: Sql, of: QuestionSet, author: str) -> SetVersion:
 def questions_in(sql: Sql, version_id: int) -> list[Question]:
     revision_ids = sql.value("SELECT revision_ids FROM set_versions WHERE id = $id", id=version_id)
     return questions.at_revisions(sql, revision_ids)
+
+
+def vetting_in(sql: Sql, version_id: int) -> dict[int, tuple[str, datetime]]:
+    """By revision id, who had approved it when the version was frozen, and when."""
+    rows = sql.rows(
+        """SELECT revision_id, if(len(approvers) > 1, array_to_string(approvers, ', '), author),
+            created
+        FROM decisions
+        WHERE status = 'approved' AND id < $id
+            AND revision_id IN (SELECT unnest(revision_ids) FROM set_versions WHERE id = $id)
+        ORDER BY id""",
+        id=version_id,
+    )
+    return {revision_id: (author, created) for revision_id, author, created in rows}
+
+
+def held_out_ids(sql: Sql, set_id: int) -> set[int]:
+    """The questions whose last revision is held out, also if they have left the set since."""
+    query = """SELECT id FROM question_revisions WHERE set_id = $set
+        GROUP BY id HAVING arg_max(held_out, revision_id)"""
+    return set(sql.column(query, set=set_id))
+
+
+def anchored_versions(sql: Sql, revision_ids: Sequence[int]) -> dict[int, list[int]]:
+    """By revision id, the document versions in which its quotes were found."""
+    query = """SELECT revision_id, list(DISTINCT version_id) FROM anchors
+        WHERE revision_id IN (SELECT unnest($ids::BIGINT[])) GROUP BY revision_id"""
+    return dict(sql.rows(query, ids=list(revision_ids)))

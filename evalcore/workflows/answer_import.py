@@ -1,24 +1,25 @@
 """Bringing a system's answers into a run."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from evalcore.domain.collections import Run
 from evalcore.domain.digests import digest
 from evalcore.domain.errors import InputError
 from evalcore.domain.files import File
+from evalcore.domain.jobs import JobStatus
 from evalcore.domain.messages import Message
 from evalcore.domain.questions import Golden
 from evalcore.domain.rows import AnswerRow
 from evalcore.domain.text import normalise
-from evalcore.formats.reading import read_answers
+from evalcore.formats.reading import answers_of, read_layout
 from evalcore.store import questions, runs, sets
 from evalcore.store.runs import NewAnswer
 from evalcore.store.sql import Sql
-from evalcore.workflows import catalogue, rating_import
+from evalcore.workflows import anchoring, catalogue, import_job, rating_import
 from evalcore.workflows.caller import Caller, workflow
-from evalcore.workflows.question_import import key_for
+from evalcore.workflows.question_import import evidence_remarks, key_for
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,16 +53,50 @@ def import_answers(
     mapping: dict[str, str] | None = None,
 ) -> ImportedAnswers:
     """Add a file's answers, verdicts and grades to a run, all or none."""
+    return _import(caller, file, run_name, set_name, random_sample, mapping, lambda: None)
+
+
+@workflow("expert")
+def start_import(
+    caller: Caller,
+    file: File,
+    run_name: str,
+    set_name: str | None,
+    random_sample: bool,
+    mapping: dict[str, str],
+) -> JobStatus:
+    def work(step: Callable[[], None]) -> Sequence[str]:
+        return _import(caller, file, run_name, set_name, random_sample, mapping, step).messages
+
+    return import_job.start(caller, file, 4, work)
+
+
+def _import(
+    caller: Caller,
+    file: File,
+    run_name: str,
+    set_name: str | None,
+    random_sample: bool,
+    mapping: dict[str, str] | None,
+    step: Callable[[], None],
+) -> ImportedAnswers:
     rubrics = catalogue.list_rubrics(caller)
-    rows = [rating_import.checked(row, rubrics) for row in read_answers(file, mapping)]
+    layout = read_layout(file, "answers", mapping)
+    rows = [rating_import.checked(row, rubrics) for row in answers_of(layout)]
+    step()
     with caller.db.write() as sql:
         run = _run_for(sql, run_name, set_name, caller.name)
-        asked, new_questions = _questions_for(sql, run.set_id, rows, caller.name)
+        asked, revision_ids = _questions_for(sql, run.set_id, rows, caller.name)
+        settled = anchoring.settle(sql, caller.name, revision_ids)
+        step()
         answer_ids, added = _answers_for(sql, run, rows, asked)
+        step()
         rated = list(zip(answer_ids, rows, strict=True))
         verdicts, grades = rating_import.save(sql, run.id, rated, rubrics, caller.name)
         if random_sample:
             rating_import.save_sample(sql, run.id, rated, caller.name)
+        step()
+    new_questions = len(revision_ids)
     known = len(set(answer_ids)) - added
     differing = sum(_differs(row.golden, q.golden) for row, q in zip(rows, asked, strict=True))
     messages = [
@@ -84,6 +119,7 @@ def import_answers(
                 count=differing,
             )
         )
+    messages += [*evidence_remarks(settled), *layout.notes()]
     return ImportedAnswers(added, known, new_questions, differing, verdicts, grades, (*messages,))
 
 
@@ -99,8 +135,8 @@ def _run_for(sql: Sql, name: str, set_name: str | None, author: str) -> Run:
 
 def _questions_for(
     sql: Sql, set_id: int, rows: Sequence[AnswerRow], author: str
-) -> tuple[list[_Asked], int]:
-    """Each row's question, by id or else by text, and how many had to be added."""
+) -> tuple[list[_Asked], list[int]]:
+    """Each row's question, by id or else by text, and the revisions that had to be added."""
     known = {
         each.key: _Asked(each.id, each.key, each.revision_id, each.golden)
         for each in questions.in_set(sql, set_id)
@@ -122,7 +158,7 @@ def _questions_for(
     revision_ids = questions.add_revisions(sql, [*zip(ids, missing.values(), strict=True)], author)
     for key, id_, revision_id in zip(missing, ids, revision_ids, strict=True):
         known[key] = _Asked(id_, key, revision_id, missing[key])
-    return [known[key] for key in keys], len(missing)
+    return [known[key] for key in keys], revision_ids
 
 
 def _answers_for(

@@ -1,19 +1,23 @@
 """Bringing golden questions into a set."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from evalcore.domain.digests import digest
 from evalcore.domain.errors import InputError
 from evalcore.domain.files import File
+from evalcore.domain.jobs import JobStatus
 from evalcore.domain.messages import Message
-from evalcore.domain.questions import Question, Status
+from evalcore.domain.questions import Question
 from evalcore.domain.rows import QuestionRow
 from evalcore.domain.text import normalise
-from evalcore.formats.reading import read_questions
+from evalcore.formats.reading import questions_of, read_layout
 from evalcore.store import questions, sets
 from evalcore.store.questions import Decision
 from evalcore.store.sql import Sql
+from evalcore.workflows import anchoring, approvals, drafting, import_job
+from evalcore.workflows.anchoring import Settled
 from evalcore.workflows.caller import Caller, workflow
 
 
@@ -34,40 +38,81 @@ def import_questions(
     mapping: dict[str, str] | None = None,
 ) -> ImportedQuestions:
     """Add a file's questions to a set, all or none. A known id with new content is revised."""
-    rows = read_questions(file, mapping)
-    with caller.db.write() as sql:
-        set_id = sets.find_or_add(sql, set_name, caller.name).id
-        known = {each.key: each for each in questions.in_set(sql, set_id)}
-        keyed = _by_key(rows, list(known.values()))
-        new = [key for key in keyed if key not in known]
-        ids = {key: each.id for key, each in known.items()}
-        ids.update(zip(new, questions.add(sql, set_id, new), strict=True))
-        changed = {
-            key: row
-            for key, row in keyed.items()
-            if key not in known or known[key].golden != row.golden
-        }
-        contents = [(ids[key], row.golden) for key, row in changed.items()]
-        revision_ids = questions.add_revisions(sql, contents, caller.name)
-        standing = {key: (each.revision_id, each.status) for key, each in known.items()}
-        standing.update(
-            (key, (id_, "draft")) for key, id_ in zip(changed, revision_ids, strict=True)
-        )
-        _decide(sql, keyed, standing, approve, caller.name)
-    added, revised, unchanged = len(new), len(changed) - len(new), len(keyed) - len(changed)
-    summary = Message(
-        "Questions in “{name}”: {added} added, {revised} revised, {unchanged} unchanged.",
-        name=set_name,
-        added=added,
-        revised=revised,
-        unchanged=unchanged,
+    return _import(caller, file, set_name, approve, mapping, lambda: None)
+
+
+@workflow("expert")
+def start_import(
+    caller: Caller, file: File, set_name: str, approve: bool, mapping: dict[str, str]
+) -> JobStatus:
+    return import_job.start(
+        caller,
+        file,
+        2,
+        lambda step: _import(caller, file, set_name, approve, mapping, step).messages,
     )
-    return ImportedQuestions(added, revised, unchanged, (summary,))
 
 
 def key_for(question: str) -> str:
     """The id of a question that came without one, the same each time that it comes."""
     return f"q-{digest(normalise(question))[:10]}"
+
+
+def evidence_remarks(settled: Settled) -> Iterator[Message]:
+    if settled.unfound:
+        yield Message("Quotes not found in their document: {count}.", count=settled.unfound)
+    if settled.stale:
+        yield Message(
+            "Questions stale because their source has changed: {count}.", count=settled.stale
+        )
+
+
+def _import(
+    caller: Caller,
+    file: File,
+    set_name: str,
+    approve: bool,
+    mapping: dict[str, str] | None,
+    step: Callable[[], None],
+) -> ImportedQuestions:
+    layout = read_layout(file, "questions", mapping)
+    rows = questions_of(layout)
+    step()
+    with caller.db.write() as sql:
+        chosen = sets.find_or_add(sql, set_name, caller.name)
+        known = {each.key: each for each in questions.in_set(sql, chosen.id)}
+        keyed = _by_key(rows, list(known.values()))
+        says_held_out = "held_out" in layout.mapping.values()
+        for key in keyed.keys() & known.keys():
+            keyed[key] = _as_update(keyed[key], known[key], says_held_out)
+        edits = [(known[key], row.golden) for key, row in keyed.items() if key in known]
+        revised = drafting.add_revisions(sql, edits, caller.name)
+        new = {key: row.golden for key, row in keyed.items() if key not in known}
+        ids = questions.add(sql, chosen.id, list(new))
+        questions.add_revisions(sql, list(zip(ids, new.values(), strict=True)), caller.name)
+        standing = {each.key: each for each in questions.in_set(sql, chosen.id)}
+        remarks = _decide(sql, chosen.id, keyed, standing, approve, caller.name)
+        settled = anchoring.settle(sql, caller.name, [standing[key].revision_id for key in keyed])
+        step()
+    unchanged = len(keyed) - len(new) - revised
+    messages = [
+        Message(
+            "Questions in “{name}”: {added} added, {revised} revised, {unchanged} unchanged.",
+            name=chosen.name,
+            added=len(new),
+            revised=revised,
+            unchanged=unchanged,
+        ),
+        *remarks,
+        *evidence_remarks(settled),
+        *_category_remarks(standing.values()),
+        *layout.notes(),
+    ]
+    if repeats := len(rows) - len(keyed):
+        messages.append(
+            Message("Rows skipped as repeats of an earlier one: {count}.", count=repeats)
+        )
+    return ImportedQuestions(len(new), revised, unchanged, tuple(messages))
 
 
 def _by_key(rows: Sequence[QuestionRow], known: Sequence[Question]) -> dict[str, QuestionRow]:
@@ -87,19 +132,52 @@ def _by_key(rows: Sequence[QuestionRow], known: Sequence[Question]) -> dict[str,
     return keyed
 
 
+def _as_update(row: QuestionRow, known: Question, says_held_out: bool) -> QuestionRow:
+    # A file from before a question was held out must not release it.
+    if known.golden.held_out and not says_held_out:
+        row = replace(row, golden=replace(row.golden, held_out=True))
+    # An export that was edited still names whoever vetted the old wording.
+    if row.golden.substance != known.golden.substance and row.vetted_by == known.vetted_by:
+        row = replace(row, vetted_by=None, vetted_at=None)
+    return row
+
+
 def _decide(
     sql: Sql,
-    rows: dict[str, QuestionRow],
-    standing: dict[str, tuple[int, Status]],
+    set_id: int,
+    rows: Mapping[str, QuestionRow],
+    standing: Mapping[str, Question],
     approve: bool,
     author: str,
-) -> None:
+) -> list[Message]:
     """Give the drafts the status that was asked for. A file never overturns a person's decision."""
-    decisions = []
+    decisions, overruled = [], 0
     for key, row in rows.items():
-        revision_id, status = standing[key]
-        wanted = row.status or ("approved" if approve else "draft")
-        if status == "draft" and wanted != "draft":
+        question, wanted = standing[key], row.status or ("approved" if approve else "draft")
+        if question.status == "draft" and wanted != "draft":
             vetter = row.vetted_by or author
-            decisions.append(Decision(revision_id, wanted, vetter, created=row.vetted_at))
-    questions.add_decisions(sql, decisions)
+            decisions.append(Decision(question.revision_id, wanted, vetter, created=row.vetted_at))
+        elif wanted not in ("draft", question.status):
+            overruled += 1
+    remarks = list(approvals.record_imported(sql, set_id, decisions, author))
+    if overruled:
+        remarks.append(
+            Message("Questions that keep the status they had in the set: {count}.", count=overruled)
+        )
+    if own := sum(approve and row.status not in (None, "approved") for row in rows.values()):
+        remarks.append(
+            Message("Not approved, as the file gives them another status: {count}.", count=own)
+        )
+    return remarks
+
+
+def _category_remarks(found: Iterable[Question]) -> Iterator[Message]:
+    """Two spellings of one category would split its results in two."""
+    spellings: dict[str, list[str]] = defaultdict(list)
+    for name in dict.fromkeys(name for each in found for name in each.golden.categories):
+        spellings[normalise(name).rstrip(".。")].append(name)
+    if alike := [" / ".join(names) for names in spellings.values() if len(names) > 1]:
+        yield Message(
+            "These categories look alike but are counted apart: {names}.",
+            names="; ".join(alike[:5]),
+        )

@@ -55,7 +55,8 @@ def excel():
     return content.getvalue()
 
 
-PAGE = """<html><head><meta charset="gbk"><title>x</title><style>p {}</style></head><body><nav>Home</nav>
+PAGE = """<html><head><meta charset="gbk"><title>x</title>
+<style>p {}</style></head><body><nav>Home</nav>
 <h1>年假</h1><p>Ten   <b>days</b> &amp;
 more.<br>Ask HR.</p><script>run()</script><!-- note --><ul><li>One</li><li>Two</li></ul>
 <table><tr><td rowspan=2>住宿</td><td>500</td></tr><tr><td>350</td></tr></table>

@@ -4,7 +4,7 @@ import csv
 import io
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 
 from evalcore.domain.errors import InputError
@@ -58,6 +58,14 @@ def read_archive(file: File) -> Table:
     return Table(json_rows.headers_of(queries.rows), queries.rows, queries.lines, flat=False)
 
 
+def pack(files: Iterable[File]) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for file in files:
+            archive.writestr(file.name, file.content)
+    return content.getvalue()
+
+
 def _read_part(part: File) -> Table:
     try:
         return read_table(part, ("_id", *_QRELS))
@@ -90,12 +98,13 @@ def _write(rows: list[Row], documents: Mapping[str, str]) -> bytes:
     entries = (
         {"_id": source, "title": source, "text": corpus[source]} for source in sorted(corpus)
     )
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("corpus.jsonl", json_rows.write_lines(entries))
-        archive.writestr("queries.jsonl", json_rows.write_lines(queries))
-        archive.writestr("qrels/test.tsv", qrels.getvalue())
-    return content.getvalue()
+    return pack(
+        [
+            File("corpus.jsonl", json_rows.write_lines(entries)),
+            File("queries.jsonl", json_rows.write_lines(queries)),
+            File("qrels/test.tsv", qrels.getvalue().encode()),
+        ]
+    )
 
 
 def _remarks(rows: list[Row]) -> Iterator[Message]:

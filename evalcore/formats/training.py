@@ -1,0 +1,43 @@
+"""The texts in a training file, whatever its fields are called."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from evalcore.domain.files import File
+from evalcore.formats import guards
+from evalcore.formats.columns import QUESTION_HEADERS
+from evalcore.formats.decoding import open_text
+from evalcore.formats.tables import read_table
+
+_PLAIN = (".txt", ".md")
+SUFFIXES = (".jsonl", ".json", ".csv", ".tsv", ".xlsx", *_PLAIN)
+
+
+def read_texts(file: File) -> tuple[dict[str, int], int]:
+    """Each distinct text with the first row that has it, and the number of rows."""
+    texts: dict[str, int] = {}
+    if file.name.lower().endswith(_PLAIN):
+        guards.check_file(file)
+        number = 0
+        with open_text(file.content) as lines:
+            for number, line in enumerate(lines, 1):
+                guards.check_shape(rows=number)
+                texts.setdefault(line.strip(), number)
+        return texts, number
+    # A chat with `messages` is one row, not a wrapper around rows.
+    table = read_table(file, (*QUESTION_HEADERS, "instruction", "messages", "conversations"))
+    for row, number in zip(table.rows, table.lines, strict=True):
+        for text in _texts(row):
+            texts.setdefault(text, number)
+    # In a file that has no header, the first row was taken for one.
+    for header in table.headers if table.flat else ():
+        texts[header] = 1
+    return texts, len(table.rows)
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _texts(part)

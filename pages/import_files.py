@@ -1,0 +1,81 @@
+from typing import get_args
+
+import streamlit as st
+
+from evalcore.domain.files import File
+from evalcore.formats.blank import blank_spreadsheet
+from evalcore.formats.columns import Kind
+from evalcore.web import navigation
+from evalcore.web.files import destination, preview
+from evalcore.web.i18n import language, t
+from evalcore.web.job_panel import show_jobs
+from evalcore.web.notices import attempt
+from evalcore.web.visitor import caller
+from evalcore.workflows import import_job, jobs
+
+st.title(t("Import"))
+titles = {"questions": t("Golden questions"), "answers": t("A system's answers")}
+with st.container(horizontal=True, vertical_alignment="center"):
+    kind: Kind = st.radio(
+        t("The file holds"),
+        get_args(Kind),
+        index=int(st.query_params.get("kind") == "answers"),
+        format_func=titles.__getitem__,
+        horizontal=True,
+        label_visibility="collapsed",
+        key="import_kind",
+        width="stretch",
+    )
+    navigation.link("documents", t("Upload documents instead"))
+    blank = blank_spreadsheet(language())
+    st.download_button(t("Blank spreadsheet"), blank.content, blank.name, on_click="ignore")
+
+# The upload stays until its import has succeeded, so a refusal costs nothing that was chosen.
+job_id, upload_id, imported_kind, name = st.session_state.get("import_started", (None,) * 4)
+succeeded = any(job.id == job_id and job.state == "done" for job in jobs.recent(caller()))
+if succeeded:
+    st.session_state["import_uploader"] = job_id
+upload = st.file_uploader(
+    t("Excel, CSV, TSV, JSONL or JSON, or a file from another evaluation tool"),
+    key=f"import_upload_{st.session_state.get('import_uploader')}",
+)
+with st.container():
+    busy = (upload is None or upload.file_id == upload_id) and show_jobs(import_job.KIND)
+
+if upload is None and succeeded:
+    with st.container(horizontal=True):
+        if imported_kind == "questions":
+            navigation.link("vet", set=name)
+            navigation.link("questions", set=name)
+        else:
+            for screen in ("judge", "review", "results"):
+                navigation.link(screen, run=name)
+elif upload is None and kind == "questions":
+    st.caption(
+        t(
+            "One question a row. Only the question is required; a golden answer, a source document "
+            "and a category are worth adding. You see a preview before anything is saved."
+        )
+    )
+elif upload is None:
+    st.caption(
+        t(
+            "One answer a row, with its question. Retrieved contexts, a judge's verdict and a "
+            "reviewer's grade come along if the file has them. You see a preview first."
+        )
+    )
+else:
+    with attempt():
+        reading, found = preview.read(upload, kind)
+        if found.problem:
+            st.error(t(found.problem), icon=":material/error:")
+        else:
+            preview.show_rows(found)
+        if found.notes:
+            st.caption(" ".join(map(t, found.notes)))
+        if not found.problem and not busy:
+            ask = destination.for_questions if kind == "questions" else destination.for_answers
+            if started := ask(File(upload.name, upload.getvalue()), reading.mapping, found):
+                st.session_state["import_started"] = started[0].id, upload.file_id, kind, started[1]
+                st.rerun()
+        preview.show_columns(reading, found)

@@ -1,0 +1,22 @@
+import streamlit as st
+
+from evalcore.web.i18n import t
+from evalcore.web.pickers import pick_set
+from evalcore.web.versions import coverage, draws, history, leaks
+
+st.title(t("Versions and balance"))
+with st.container(width=400):
+    name = pick_set().name
+
+views = {
+    t("Coverage"): coverage.show,
+    t("Versions"): history.show,
+    t("Balanced subset"): draws.show_subset,
+    t("Hold out"): draws.show_held_out,
+    t("Leak check"): leaks.show,
+}
+tabs = st.tabs(list(views), key="versions_tab", on_change="rerun")
+for tab, show in zip(tabs, views.values(), strict=True):
+    if tab.open:
+        with tab:
+            show(name)
