@@ -129,10 +129,10 @@ def _answer(golden: Golden, surroundings: list[str], sources: list[Source]) -> M
         if not wanted.numbers and any(fold(claim) in fold(text) for text in surroundings):
             continue
         found = merged(surroundings or _likeliest(f"{golden.question} {claim}", claim, sources))
-        if numbers := _missing_numbers(wanted, found, claim):
+        if _lacks_a_number(wanted, found, claim):
             return Message(
-                "The answer's number {numbers} was not found in the source.",
-                numbers=", ".join(numbers),
+                "A number in the answer “{answer}” was not found in the source.",
+                answer=_cut(answer),
             )
         if wanted.share_in(found) < _FOUND_SHARE:
             return Message(
@@ -141,10 +141,10 @@ def _answer(golden: Golden, surroundings: list[str], sources: list[Source]) -> M
     return None
 
 
-def _missing_numbers(wanted: Terms, found: Terms, claim: str) -> list[str]:
+def _lacks_a_number(wanted: Terms, found: Terms, claim: str) -> bool:
     # "One" and 一 are mostly articles.
     numbers = wanted.numbers if "1" in tokens(claim) else wanted.numbers - {"1"}
-    return sorted(number for number in numbers if not found.has(number))
+    return not all(map(found.has, numbers))
 
 
 def _likeliest(subject: str, claim: str, sources: list[Source]) -> list[str]:

@@ -1,5 +1,6 @@
 """Questions that a set has twice: by meaning where embeddings are at hand, else by wording."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import product
@@ -13,9 +14,10 @@ from evalcore.judges.lexical.terms import Terms, merged, terms_of, without_stanc
 from evalcore.sources import rewording
 from evalcore.stats.neighbours import Vectors, similar_pairs
 
+_READ = 500
 _SAME_ANSWER = 0.8
-# With no answers to compare, the questions alone must be this near.
-_SURE_COSINE = 0.88
+# By whether the answers agree, or None where they cannot say.
+_LEAST_COSINE = {True: rewording.LEAST_COSINE, None: 0.88, False: 0.95}
 
 
 def is_duplicate(first: Golden, second: Golden, cosine: float | None = None) -> bool:
@@ -25,20 +27,17 @@ def is_duplicate(first: Golden, second: Golden, cosine: float | None = None) -> 
     same words, and then one of the answers is probably wrong.
     """
     one, other = first.question, second.question
-    if tokens(one) == tokens(other):
+    if _spelling(one) == _spelling(other):
         return True
+    agree = _agree(first, second)
+    if cosine is not None and cosine < _LEAST_COSINE[agree]:
+        return False
     if rewording.contrast(one, other):
         return False
     overlap = rewording.overlap(one, other)
-    agree = _agree(first, second)
-    if agree and (cosine or 0) >= _SURE_COSINE:
+    if agree and (overlap >= rewording.LEAST_OVERLAP or (cosine or 0) >= _LEAST_COSINE[None]):
         return True
-    if agree is False and overlap < 1:
-        return False
-    if agree:
-        return overlap >= rewording.LEAST_OVERLAP or rewording.is_rewording(one, other, cosine)
-    sure = cosine is None or cosine >= _SURE_COSINE or overlap == 1
-    return sure and rewording.is_rewording(one, other, cosine)
+    return (agree is not False or overlap == 1) and rewording.is_rewording(one, other, cosine)
 
 
 def duplicate_pairs(
@@ -114,18 +113,30 @@ class Finder:
 
 def _agree(first: Golden, second: Golden) -> bool | None:
     """None where the answers say nothing either way: one is missing, or a bare yes or no."""
-    asked = merged([first.question, second.question])
-    ones, others = (
-        [
-            terms_of(answer).beyond(asked)
-            for answer in golden.golden_answers
-            if without_stance(answer)
-        ]
-        for golden in (first, second)
-    )
+    ones, others = _claims(first.golden_answers), _claims(second.golden_answers)
     if not (ones and others):
         return None
-    return any(_holds(one, other) or _holds(other, one) for one, other in product(ones, others))
+    # Nearly every pair ends here, which spares reading its questions again.
+    if not (near := [(a, b) for a, b in product(ones, others) if _may_agree(a, b)]):
+        return False
+    asked = merged([first.question, second.question])
+    news = ((one.beyond(asked), other.beyond(asked)) for one, other in near)
+    return any(_holds(one, other) or _holds(other, one) for one, other in news)
+
+
+@functools.lru_cache(maxsize=32_768)
+def _spelling(question: str) -> str:
+    return " ".join(tokens(question)) or question
+
+
+@functools.lru_cache(maxsize=32_768)
+def _claims(answers: tuple[str, ...]) -> list[Terms]:
+    return [terms_of(answer[:_READ]) for answer in answers if without_stance(answer[:_READ])]
+
+
+def _may_agree(one: Terms, other: Terms) -> bool:
+    fewer, more = sorted((one.words, other.words), key=len)
+    return len(fewer & more) > len(fewer) / 2
 
 
 def _holds(whole: Terms, part: Terms) -> bool:

@@ -7,14 +7,14 @@ Vectors = NDArray[np.float32]
 Pairs = tuple[NDArray[np.intp], NDArray[np.intp], Vectors]
 
 _BLOCK_CELLS = 16_000_000
-_NEAREST = 20
+_NEAREST = 10
 
 
 def similar_pairs(vectors: Vectors, least: float, others: Vectors | None = None) -> Pairs:
     """Rows, columns and cosines of the pairs whose cosine is at least `least`, by row.
 
     A column is a row of `others`, or without them an earlier row of `vectors`. A row keeps its
-    20 nearest, since 20,000 copies of one text would otherwise make 200 million pairs.
+    10 nearest, since 20,000 copies of one text would otherwise make 200 million pairs.
     """
     found: list[Pairs] = [(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0, np.float32))]
     width = len(vectors if others is None else others)

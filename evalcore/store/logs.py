@@ -1,6 +1,7 @@
 """Logs of real users' queries, their groups, and what experts made of each."""
 
 from collections.abc import Mapping, Sequence
+from typing import get_args
 
 from evalcore.domain.logs import Group, Log, State
 from evalcore.store.sql import Sql
@@ -69,7 +70,8 @@ def regroup(sql: Sql, log_id: int, leaders: Sequence[int], *, by_meaning: bool) 
 def groups(sql: Sql, log_id: int, state: State, containing: str, most: int) -> list[Group]:
     """The most asked first."""
     rows = sql.rows(
-        f"""{_STATES} SELECT list(text ORDER BY position), list(asked ORDER BY position), question_id
+        f"""{_STATES}
+        SELECT list(text ORDER BY position), list(asked ORDER BY position), question_id
         FROM states WHERE state = $state GROUP BY leader, question_id
         HAVING bool_or(contains(lower(text), lower($part)))
         ORDER BY sum(asked) DESC, min(position) LIMIT $most""",
@@ -89,7 +91,7 @@ def totals(sql: Sql, log_id: int) -> dict[State, tuple[int, int]]:
         log=log_id,
     )
     found = {state: (count, asked) for state, count, asked in rows}
-    return {"open": (0, 0), "drafted": (0, 0), "dismissed": (0, 0)} | found
+    return {state: found.get(state, (0, 0)) for state in get_args(State)}
 
 
 def choose(

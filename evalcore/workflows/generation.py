@@ -50,14 +50,15 @@ class Plan:
     languages: list[Language]
     brief: Brief
 
-    @property
-    def prompts(self) -> list[Prompt]:
-        return [drafting_prompt(each, self.brief) for each in self.subjects]
+    def prompt(self, subject: Subject) -> Prompt:
+        return drafting_prompt(subject, self.brief)
 
     @property
     def tokens(self) -> tuple[int, int]:
         """A rough count of those sent and received."""
-        sent = sum(estimate_tokens(each.system + each.text) for each in self.prompts)
+        sent = sum(
+            estimate_tokens(each.system + each.text) for each in map(self.prompt, self.subjects)
+        )
         return sent, len(self.subjects) * self.brief.per_passage * _TOKENS_A_DRAFT
 
 
@@ -81,8 +82,8 @@ def plan(caller: Caller, order: Order) -> Plan:
         found = sets.find(sql, order.set_name)
         drafted = set(sourcing.drafted(sql, found.id)) if found else set()
     current = {each.name: each.current.id for each in shelf.present}
-    for name in (name for name in order.documents if name not in current):
-        raise NotFoundError("Its source “{name}” is not among the documents.", name=name)
+    if gone := [name for name in order.documents if name not in current]:
+        raise NotFoundError("“{name}” is no longer among the documents.", name=gone[0])
     edition = tuple(sorted((name, current[name]) for name in order.documents))
     subjects = _subjects(caller.db, edition, tuple(sorted(order.kinds)))
     languages = sorted({each.language for each in subjects.values()})

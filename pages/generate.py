@@ -1,0 +1,15 @@
+"""Drafts by an LLM, from the documents that an expert chooses."""
+
+import streamlit as st
+
+from evalcore.web.i18n import t
+from evalcore.web.pickers import nothing_yet
+from evalcore.web.sources.generation import drafting_form
+from evalcore.web.visitor import caller
+from evalcore.workflows import documents
+
+st.title(t("Draft with an LLM"))
+names = [each.name for each in documents.shelf_of(caller()).present]
+if not names:
+    nothing_yet(t("The LLM drafts from your documents. Add some first."), "documents")
+drafting_form(names)
