@@ -47,7 +47,8 @@ class Desk:
         self._leases = leases
         self._waiting = deque(queue.wanted)
         self._held: list[int] = []
-        self._skipped: dict[int, None] = {}
+        # Served and not graded. At the end of the queue, these are the skipped ones.
+        self._ungraded: dict[int, None] = {}
         self._done = queue.done
         self._undoable = [] if queue.is_list else history
         # The items seen, in order. The one on screen is at `_place`, or past the end when done.
@@ -80,7 +81,7 @@ class Desk:
         self.resume(caller, entry.item_id)
         saved = save_grade(caller, self.sitting, entry)
         self._done += saved.first
-        self._skipped.pop(entry.item_id, None)
+        self._ungraded.pop(entry.item_id, None)
         if saved.grade_id is not None:
             self._undoable.append((saved.grade_id, entry.item_id))
         if saved.disagrees:
@@ -92,13 +93,8 @@ class Desk:
             self._forward(caller)
 
     def skip(self, caller: Caller, item_id: int) -> None:
-        if item_id != self.item_id:
-            return
-        with caller.db.read() as sql:
-            graded = caller.name in self.sitting.grades(sql, [item_id])[item_id]
-        if not graded and not self.queue.is_list:
-            self._skipped[item_id] = None
-        self._forward(caller)
+        if item_id == self.item_id:
+            self._forward(caller)
 
     def back(self) -> None:
         self._place, self._paused = max(0, self._place - 1), False
@@ -109,7 +105,9 @@ class Desk:
             return None
         _, item_id = self._undoable[-1]
         try:
-            self._done -= undo_grade(caller, self.sitting, item_id, grade_id)
+            if undo_grade(caller, self.sitting, item_id, grade_id) and not self.queue.is_list:
+                self._done -= 1
+                self._ungraded[item_id] = None
             said = Message("Undone.")
         except ConflictError as refusal:
             said = refusal.message
@@ -121,8 +119,8 @@ class Desk:
     def retry(self, caller: Caller) -> None:
         """From the end of the queue, go through what was skipped or has since been abandoned."""
         if self.item_id is None:
-            self._waiting.extend(self._skipped)
-            self._skipped.clear()
+            self._waiting.extend(self._ungraded)
+            self._ungraded.clear()
             self._serve(caller)
 
     def leave(self, reviewer: str) -> None:
@@ -134,9 +132,7 @@ class Desk:
         if item_id is not None:
             reveal = self._paused or (self.queue.is_list and self.sitting.mode != "audit")
             card = card_of(caller, self.sitting, item_id, reveal=reveal)
-        ahead = self._place < len(self._trail) - 1
-        at_hand = ahead or (card is not None and card.mine is None)
-        left = len(self._waiting) + len(self._skipped) + at_hand
+        left = len(self._waiting) + len(self._ungraded)
         if self.queue.is_list:
             done, goal = min(self._place + 1, len(self._trail)), self.queue.goal
         else:
@@ -148,7 +144,7 @@ class Desk:
             done,
             goal,
             left,
-            len(self._skipped),
+            0 if card else len(self._ungraded),
             len(self._held),
             self._place > 0,
             self._undoable[-1][0] if self._undoable else None,
@@ -178,6 +174,7 @@ class Desk:
             if (item_id := self._next_free(caller)) is not None:
                 self._leases.take(caller.name, item_id)
                 self._trail.append(item_id)
+                self._ungraded[item_id] = None
 
     def _next_free(self, caller: Caller) -> int | None:
         holders = self._leases.of_others(caller.name)

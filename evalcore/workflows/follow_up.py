@@ -39,7 +39,7 @@ def fix_golden(
 
     Other runs keep the revision that they were rated on. Returns what to tell the user.
     """
-    from evalcore.workflows.judging import judge_again
+    from evalcore.workflows.judging import judge_again  # The LLM client is slow to import.
 
     kept = tuple(each for each in answers if each.strip())
     if answerable and not kept:
@@ -65,7 +65,7 @@ def fix_golden(
             said.append(Message("By its set's rules, the question now waits for approval."))
     for judge in judges:
         try:
-            judge_again(caller, run, judge)
+            judge_again(caller, run, judge.id)
             said.append(Message("“{name}” is judging them again.", name=judge.name))
         except (InputError, WorkError) as error:
             said.append(error.message)

@@ -10,6 +10,7 @@ from evalcore.domain.reviews import Basis, Mode
 from evalcore.store import items as stored_items
 from evalcore.store import labels, runs
 from evalcore.workflows.assignments import Plan, plan_of
+from evalcore.workflows.audits import has_audit
 from evalcore.workflows.caller import Caller, workflow
 from evalcore.workflows.catalogue import rubric_named
 from evalcore.workflows.comparisons import compared, scored
@@ -104,7 +105,8 @@ def queue_for(caller: Caller, sheet: Sheet, selection: Selection) -> Queue:
         items = items[~sheet.audit["imported"].loc[items.index]]
     wanted = _wanted(caller.name, plan, items, votes) if selection.show == "ungraded" else {}
     # A run that came fully graded has nothing that needs a grade, but is still there to review.
-    if not wanted and not audit and not done and not plan.assignments and len(items):
+    firsts = votes.drop_duplicates("item_id")["reviewer"]
+    if not (wanted or audit or plan != Plan() or items.empty or firsts.eq(caller.name).any()):
         selection = replace(selection, show="second")
     if selection.show == "second":
         wanted = dict.fromkeys(items.index.tolist())
@@ -116,6 +118,15 @@ def queue_for(caller: Caller, sheet: Sheet, selection: Selection) -> Queue:
     milestone = done + len(wanted) if audit else (done // _GOAL_STEP + 1) * _GOAL_STEP
     goal = selection.goal or (assignment and assignment.goal) or milestone
     return Queue(selection, wanted, done, goal, signs)
+
+
+@workflow("reviewer")
+def audit_awaits(caller: Caller, selection: Selection) -> bool:
+    """Whether the run's audit wants a grade from the caller."""
+    if not has_audit(caller, selection.run, selection.rubric):
+        return False
+    sheet = sheet_of(caller, selection.run, selection.rubric, selection.judge)
+    return bool(queue_for(caller, sheet, replace(selection, mode="audit")).wanted)
 
 
 def _wanted(

@@ -147,6 +147,8 @@ class Card {
     const { item } = this.shown;
     if (ask) {
       this.tell("asked", { ask, item });
+    } else if (act === "skip" && this.kept.drafts[item] && this.ownLabel()) {
+      this.send({ act: "grade", item, label: this.ownLabel(), ...this.remarks() });
     } else if (act !== "grade") {
       this.send({ act, item, grade: grade && Number(grade) });
     } else if (at - this.shownAt >= SETTLE_MS) {
@@ -155,9 +157,13 @@ class Card {
     }
   }
 
+  ownLabel() {
+    return this.find('[data-act="grade"][aria-pressed="true"]')?.dataset.label;
+  }
+
   // A note or a cause on an item that has its grade already needs no further key to be saved.
   saveRemarks() {
-    const label = this.find('[data-act="grade"][aria-pressed="true"]')?.dataset.label;
+    const label = this.ownLabel();
     if (label && !this.sending) {
       this.send({ act: "remark", item: this.shown.item, label, ...this.remarks() });
     }

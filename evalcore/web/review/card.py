@@ -31,18 +31,19 @@ class Drawing:
             return self._end(view, status)
         card = view.card
         lens = Lens(card.item, self.desk.sitting.rubric, self.reviewer, self.language)
-        words = lens.rubric.words(self.language)
+        words, judge = lens.rubric.words(self.language), self._judge(lens, view, card)
+        answers = element("div.panels", *content.answers(lens))
+        contexts = content.contexts(lens, card.verdict.claims if card.verdict else ())
         return element(
             "article.card",
             element(
                 "header.row", *self._progress(view), *self._badges(card), *self._moves(view, status)
             ),
             content.question(lens),
-            element("div.panels", *content.answers(lens), self._judge(lens, view, card)),
-            content.contexts(lens, card.verdict.claims if card.verdict else ()),
+            element("div.body", element("div.item", answers, contexts), judge),
             element("p.rubric.quiet", element("b", words.title), " ", words.guideline),
             element("div.row", *self._remarks(card)),
-            element("div.row.choices", *self._choices(lens, card), self._enter(lens, view, card)),
+            element("div.row.choices", *self._choices(lens, card), self._enter(lens, card)),
             data_testid="review-card",
             data_answer=card.item.answer_key,
         )
@@ -165,7 +166,7 @@ class Drawing:
             )
         return buttons
 
-    def _enter(self, lens: Lens, view: View, card: Card) -> Element | None:
+    def _enter(self, lens: Lens, card: Card) -> Element | None:
         """After a blind grade the easy key keeps it, where otherwise it agrees with the judge."""
         if card.mine and self.desk.sitting.mode == "audit":
             text, label = Message("Keep my grade"), card.mine.label

@@ -1,13 +1,15 @@
 """An item as a reviewer reads it: the answer, the golden answer, the contexts and the verdict."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rapidfuzz import fuzz
 
 from evalcore.domain.digests import digest
 from evalcore.domain.messages import Message
-from evalcore.domain.ratings import Case, Claim, Item, Verdict
+from evalcore.domain.quotes import Source, Span
+from evalcore.domain.ratings import Claim, Item, Verdict
 from evalcore.domain.reviews import Grade
 from evalcore.domain.rubrics import Rubric
 from evalcore.domain.text import Language
@@ -17,8 +19,9 @@ from evalcore.web.review.words import cause_name, label_name
 
 _OTHER = {"first": "second", "second": "first"}
 _SIDES = {"first": Message("Left is better"), "second": Message("Right is better")}
-# A retriever may change the spacing of a passage, or cut it short.
-_NEAR = 88
+_BLANK_LINES = re.compile(r"\n\s*\n")
+# A chunk may end in the middle of a quote. Any looser, and a like passage would pass for it.
+_NEAR = 97
 _LONGEST_NEAR_QUOTE = 1000
 
 
@@ -96,13 +99,15 @@ def contexts(lens: Lens, claims: Sequence[Claim] = ()) -> Element:
     shown: list[Child] = []
     found: set[str] = set()
     for rank, context in enumerate(retrieved or ()):
-        evidence = dict(_evidence_in(case, context.text))
+        source = Source(_BLANK_LINES.sub("\n", context.text.strip()))
+        quotes = [each.quote for each in case.golden.evidence]
+        evidence = {quote: span for quote in quotes if (span := _span(quote, source))}
         found.update(evidence)
         spans = [(*span, "evidence") for span in evidence.values()]
         quotes = [claim.quote for claim in claims if claim.context == rank and claim.quote]
-        spans += [(*span, "claim") for q in quotes if (span := _span(q, context.text))]
-        source = element("b", f"{rank + 1}. {context.source_doc or ''}")
-        shown.append(element("p.context.text", source, *marked(context.text, spans)))
+        spans += [(*span, "claim") for q in quotes if (span := _span(q, source))]
+        name = element("b", f"{rank + 1}. {context.source_doc or ''}")
+        shown.append(element("p.context.text", name, *marked(source.text, spans)))
     if retrieved is not None:
         title = Message("Retrieved contexts") if retrieved else Message("Nothing was retrieved.")
         key = element("mark", lens.say(Message("evidence"))) if found else None
@@ -161,16 +166,10 @@ def _claim(lens: Lens, claim: Claim) -> Element:
     return element("div", element("p.text", badge, " ", claim.text), passage)
 
 
-def _evidence_in(case: Case, text: str) -> Iterator[tuple[str, tuple[int, int]]]:
-    for each in case.golden.evidence:
-        if span := _span(each.quote, text):
-            yield each.quote, span
-
-
-def _span(quote: str, text: str) -> tuple[int, int] | None:
-    if (start := text.find(quote)) >= 0:
-        return start, start + len(quote)
-    if len(quote) > min(_LONGEST_NEAR_QUOTE, 2 * len(text)):
+def _span(quote: str, source: Source) -> Span | None:
+    if span := source.find(quote):
+        return span
+    if len(quote) > min(_LONGEST_NEAR_QUOTE, 2 * len(source.text)):
         return None
-    near = fuzz.partial_ratio_alignment(quote, text, score_cutoff=_NEAR)
+    near = fuzz.partial_ratio_alignment(quote, source.text, score_cutoff=_NEAR)
     return (near.dest_start, near.dest_end) if near else None

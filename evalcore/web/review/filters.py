@@ -14,7 +14,7 @@ from evalcore.web.review.words import cause_name, label_name
 from evalcore.web.visitor import caller
 from evalcore.workflows.grading import list_causes
 from evalcore.workflows.labels import categories_of
-from evalcore.workflows.queues import UNSCORED, Selection, Show
+from evalcore.workflows.queues import UNSCORED, Selection, Show, audit_awaits
 
 _MODES: dict[Mode, Message] = {
     "spot": Message("Spot-check"),
@@ -35,6 +35,11 @@ _NARROWING = ("verdict", "human", "category", "cause", *_FROM_LINKS)
 
 def pick_selection(subject: Subject) -> Selection:
     asked = st.query_params
+    run, rubric = subject.run.name, subject.rubric.name
+    # Someone who has an audit to grade should not be shown verdicts just for opening the screen.
+    chosen = any(name in asked for name in ("mode", "show", *_NARROWING))
+    if not chosen and audit_awaits(caller(), Selection(run, rubric, subject.judge)):
+        asked["mode"] = "audit"
     mode = _choice("mode", t("Way of reviewing"), _MODES)
     narrowed = mode != "audit" and any(name in asked for name in _NARROWING)
     # A link to particular items, or to what people said of them, means graded ones too.
@@ -50,7 +55,6 @@ def pick_selection(subject: Subject) -> Selection:
         goal = _goal()
         if narrowed:
             st.button(t("Clear the filters"), on_click=_clear)
-    run, rubric = subject.run.name, subject.rubric.name
     return Selection(run, rubric, subject.judge, mode, show, goal=goal, **filters)
 
 
@@ -104,7 +108,7 @@ def _goal() -> int | None:
 
 
 def _put(parameter: str, value: object, default: object) -> None:
-    if value == default and parameter != "show":
+    if value == default and parameter not in ("mode", "show"):
         st.query_params.pop(parameter, None)
     else:
         st.query_params[parameter] = str(value)

@@ -40,7 +40,7 @@ def _chart(rate: Correction) -> None:
     bars = base.mark_rule(strokeWidth=3, color=colour).encode(x="low:Q", x2="high:Q")
     dots = base.mark_circle(size=110, opacity=1, color=colour).encode(x=across)
     texts = base.mark_text(dy=-13, fontSize=13, color="#888").encode(x=across, text="text:N")
-    st.altair_chart(alt.layer(dots, bars, texts), height=160)
+    st.altair_chart(alt.layer(dots, bars, texts), height=190)
 
 
 @st.fragment

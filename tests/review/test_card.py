@@ -1,0 +1,129 @@
+"""What the card is sent, without a browser."""
+
+import itertools
+import json
+
+import pytest
+
+from evalcore.domain.ratings import Call, Claim, Verdict
+from evalcore.store import verdicts
+from evalcore.web.review.route import Action
+from evalcore.web.review.seat import Seat
+from evalcore.workflows.caller import Caller
+from evalcore.workflows.grading import calls_behind
+from evalcore.workflows.labels import sheet_of
+from evalcore.workflows.queues import Selection
+from tests.review.samples import exported, grades_of, load, row
+
+_EVENTS = itertools.count()
+
+
+def send(seat, act, **fields):
+    return seat.answer(Action(act=act, event=str(next(_EVENTS)), **fields))
+
+
+def text_of(node):
+    return node if isinstance(node, str) else "".join(map(text_of, node[2]))
+
+
+def found(node, **attributes):
+    """The text of each element that has these attributes."""
+    if isinstance(node, str):
+        return []
+    wanted = {key.strip("_").replace("_", "-"): value for key, value in attributes.items()}
+    own = [text_of(node)] if wanted.items() <= node[1].items() else []
+    return own + [text for child in node[2] for text in found(child, **attributes)]
+
+
+def test_a_pairs_sides_are_shuffled_and_a_grade_maps_back(admin):
+    pair = {"rubric": "pairwise", "answer": "good", "second_answer": "poor", "model": "model-x"}
+    load(admin, [row(n, "first", **pair) for n in range(24)], "secret-run")
+    seat = Seat(lambda: admin, Selection("secret-run", "pairwise"), "en")
+    reply, lefts = send(seat, "open"), []
+    while reply["item"]:
+        assert "secret-run" not in json.dumps(reply)
+        assert "model-x" not in json.dumps(reply)
+        good_on_left = found(reply["tree"], class_="panel answer") == ["Leftgood", "Rightpoor"]
+        lefts.append(good_on_left)
+        side = "Left" if good_on_left else "Right"
+        assert found(reply["tree"], data_key="enter")[0].endswith(f"{side} is better")
+        reply = send(seat, "grade", item=reply["item"], label="first" if good_on_left else "second")
+    assert 3 < sum(lefts) < 21
+    assert {grades_of(each)[0][1] for each in exported(admin, "secret-run").values()} == {"first"}
+
+
+def test_claims_come_unsupported_first_each_with_its_passage(admin):
+    contexts = ["Parking is free.", "Staff get 5 days of leave a year."]
+    load(admin, [row(0, "unjudged", rubric="faithfulness", blind={"x": "fail"}, contexts=contexts)])
+    (item_id,) = sheet_of(admin, "run", "faithfulness").items.index.tolist()
+    claims = (Claim("Leave is 5 days.", True, 1, "5 days of leave"), Claim("It is paid.", False))
+    verdict = Verdict("fail", claims=claims, calls=(Call("the prompt", "the raw reply", "m"),))
+    with admin.db.write() as sql:
+        judge = verdicts.judge_version(sql, "llm", "faithfulness", "llm", {}, admin.name)
+        verdicts.add(sql, [(item_id, judge.id, verdict)])
+    seat = Seat(lambda: admin, Selection("run", "faithfulness"), "en")
+    tree = send(seat, "open")["tree"]
+    (panel,) = found(tree, class_="panel judge")
+    assert "✗ Not supported It is paid.✓ Supported Leave is 5 days.2. 5 days of leave" in panel
+    assert found(tree, class_="claim") == ["5 days of leave"]
+    assert "Is every factual claim" in text_of(tree)
+    assert "the raw reply" not in text_of(tree)
+    assert calls_behind(admin, seat.desk.sitting, item_id)[0].reply == "the raw reply"
+
+
+@pytest.mark.parametrize(
+    ("contexts", "marked", "says"),
+    [
+        (
+            ["Note: STAFF get\n\n5 days of leave. More."],
+            ["STAFF get\n5 days of leave"],
+            "Retrieved",
+        ),
+        (["get 5 days of leave"], ["get 5 days of leave"], "Retrieved"),
+        (["Staff get 9 days of leave."], [], "Evidence not retrieved"),
+        ([], [], "Nothing was retrieved"),
+        (None, [], "EvidenceStaff get 5 days"),
+    ],
+)
+def test_evidence_is_marked_or_said_to_be_missing(admin, contexts, marked, says):
+    load(admin, [row(0, contexts=contexts, evidence=[{"quote": "Staff get 5 days of leave"}])])
+    tree = send(Seat(lambda: admin, Selection("run"), "en"), "open")["tree"]
+    assert found(tree, class_="evidence") == marked
+    assert says in found(tree, class_="contexts")[0]
+
+
+def test_a_scales_keys_are_its_scores(admin):
+    load(admin, [row(0, "2", rubric="context_relevancy", contexts=["x"])])
+    tree = send(Seat(lambda: admin, Selection("run", "context_relevancy"), "zh"), "open")["tree"]
+    for score in "01234":
+        assert found(tree, data_key=score, data_label=score)[0].startswith(score)
+
+
+def test_a_revoked_session_can_neither_grade_nor_read(admin):
+    load(admin, [row(0)])
+    visitors = [Caller(admin.workspace, "one", "reviewer")]
+    seat = Seat(lambda: visitors[-1], Selection("run"), "zh")
+    item_id = send(seat, "open")["item"]
+    visitors.append(Caller(admin.workspace, "", None))
+    assert send(seat, "grade", item=item_id, label="pass") == {"error": "请先登录。"}
+    assert send(seat, "open") == {"error": "请先登录。"}
+    assert grades_of(exported(admin)["a0"]) == []
+
+
+@pytest.mark.parametrize("name", ["review", "agreement", "team", "adjudicate"])
+def test_each_screen_opens_empty_unjudged_and_in_use(admin, screen, name):
+    def opens(**query):
+        app = screen(name, "zh", **query)
+        assert not app.exception
+        assert [each.value for each in app.error if "裁判" not in each.value] == []
+        return app
+
+    assert "还没有回答" in opens().info[0].value
+    load(admin, [row(0, "unjudged")], "bare")
+    opens(run="bare", mode="audit")
+    rows = [
+        row(n, blind={"x": "pass", "y": "fail" if n % 3 else "pass"}, category="*")
+        for n in range(9)
+    ]
+    load(admin, [*rows, row(9)], random_sample=True)
+    opens(run="run", verdict="nonsense", goal="²", basis="x", show="x")
