@@ -61,8 +61,6 @@ def menu(visitor: Caller) -> StreamlitPage:
     """
     groups: dict[str, list[StreamlitPage]] = {}
     for name, screen in SCREENS.items():
-        if not (ROOT / "pages" / f"{screen.script or name}.py").exists():
-            continue  # UNTIL ALL PAGES EXIST
         if visitor.role is None or visitor.can(screen.role):
             groups.setdefault(t(screen.group), []).append(_page(name))
     return st.navigation(groups, position="top" if visitor.role else "hidden")
@@ -70,8 +68,6 @@ def menu(visitor: Caller) -> StreamlitPage:
 
 def link(name: str, label: str | None = None, **query: Any) -> None:
     """A link to a screen, if the visitor may open it. `label` is Markdown."""
-    if not (ROOT / "pages" / f"{SCREENS[name].script or name}.py").exists():
-        return  # UNTIL ALL PAGES EXIST
     if caller().can(SCREENS[name].role):
         st.page_link(_page(name), label=label, query_params=query)
 

@@ -1,0 +1,81 @@
+"""The manual's commands run, its links lead somewhere, and it leaves no command or route out."""
+
+import inspect
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from itertools import takewhile
+
+import pytest
+import typer
+
+from evalcore.bundle import ROOT
+from evalcore.cli.main import app
+from evalcore.workflows import wire
+from tests.support import manual
+
+CLI = typer.main.get_command(app)
+
+
+def leaves(command, path=()):
+    if not hasattr(command, "commands"):
+        yield " ".join(path), command
+    for name, child in getattr(command, "commands", {}).items():
+        yield from leaves(child, (*path, name))
+
+
+def arguments_in(page):
+    """The arguments of each `evalcore` line, up to any pipe or redirection."""
+    for line in manual.shell_lines(page.read_text(encoding="utf-8")):
+        if found := re.match(r"(?:\w+=\S* )*(?:\S*[/\\])?evalcore (.*)", line):
+            words = shlex.split(found[1], comments=True)
+            yield list(takewhile(lambda word: word not in ("|", ">", "&&", "||"), words))
+
+
+@pytest.mark.parametrize("page", manual.PAGES, ids=lambda page: page.name)
+def test_a_pages_commands_are_accepted_and_its_links_lead_somewhere(page):
+    for words in arguments_in(page):
+        while words[0] in ("--workspace", "--server"):
+            del words[:2]
+        command = CLI
+        while hasattr(command, "commands"):
+            command = command.commands[words.pop(0)]
+        command.make_context(command.name, words)
+    for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
+        assert (page.parent / link).exists(), link
+
+
+@pytest.mark.parametrize("name", ["commands", "server"])
+def test_a_pages_commands_run_in_order(name, command, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "data" / "example", tmp_path / "data" / "example")
+    monkeypatch.chdir(tmp_path)
+    lines = [words for words in arguments_in(ROOT / "docs" / f"{name}.md") if words[0] != "serve"]
+    assert len(lines) >= 4
+    for words in lines:
+        command(*words)
+
+
+def test_the_curl_example_posts_a_bad_case(product, command):
+    token = command("token", "add", "production").stdout.strip()
+    place = {"EVALCORE_URL": product.serve(), "EVALCORE_TOKEN": token, "no_proxy": "*"}
+    (line,) = (x for x in manual.shell_lines(manual.text_of("docs/commands.md")) if "curl" in x)
+    subprocess.run(line, shell=True, check=True, env=os.environ | place, capture_output=True)
+    assert "不知道" in command("export", "reviews", "--run", "bad-cases").stdout
+
+
+def test_every_command_has_help_and_is_in_the_manual():
+    page = manual.text_of("docs/commands.md")
+    assert [
+        name for name, command in leaves(CLI) if not command.help or f"`{name}`" not in page
+    ] == []
+
+
+def test_the_manual_lists_each_route_with_its_arguments():
+    def arguments(workflow):
+        _, *parameters = inspect.signature(workflow).parameters.values()
+        return ", ".join(p.name + ("" if p.default is p.empty else "?") for p in parameters)
+
+    documented = {route: listed for route, (_, listed) in manual.routes().items()}
+    assert documented == {route: arguments(workflow) for route, workflow in wire.routes().items()}
