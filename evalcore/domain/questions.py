@@ -1,6 +1,6 @@
 """Golden questions: what one says, and where it stands in its set."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from datetime import date, datetime
 from typing import Any, Literal
 
@@ -42,6 +42,13 @@ class Golden:
         """Every document that it names, as a source or beside a quote."""
         quoted = (each.source_doc for each in self.evidence if each.source_doc)
         return tuple(dict.fromkeys((*self.source_docs, *quoted)))
+
+
+def rebased(mine: Golden, base: Golden, theirs: Golden) -> Golden:
+    """Their edit of `base`, with the fields that I changed as I have them."""
+    names = (each.name for each in fields(Golden))
+    changed = (name for name in names if getattr(mine, name) != getattr(base, name))
+    return replace(theirs, **{name: getattr(mine, name) for name in changed})
 
 
 @dataclass(frozen=True, slots=True)

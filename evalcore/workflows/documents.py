@@ -36,6 +36,14 @@ class ImportedDocuments:
     messages: tuple[str, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class Changed:
+    """`stale` counts the questions that a change to the documents sent back to the queue."""
+
+    stale: int
+    messages: tuple[Message, ...]
+
+
 @workflow("expert", route="documents/import")
 def import_documents(
     caller: Caller, files: list[File], replaces: str | None = None
@@ -72,7 +80,7 @@ def import_documents(
 
 
 @workflow("expert")
-def replace_with(caller: Caller, name: str, successor: str) -> tuple[Message, ...]:
+def replace_with(caller: Caller, name: str, successor: str) -> Changed:
     """Make a document that came in on its own the next version of another."""
     with caller.db.write() as sql:
         shelf = documents.shelf(sql)
@@ -80,16 +88,23 @@ def replace_with(caller: Caller, name: str, successor: str) -> tuple[Message, ..
         content = Extracted(documents.text_of(sql, new.current.id), new.current.page_starts)
         _save(sql, shelf, new.name, content, old, caller.name)
         settled = anchoring.settle(sql, caller.name)
-    return Message("“{new}” has replaced “{old}”.", new=new.name, old=old.name), *_effects(settled)
+    summary = Message("“{new}” has replaced “{old}”.", new=new.name, old=old.name)
+    return Changed(settled.stale, (summary, *_effects(settled)))
 
 
 @workflow("expert")
-def remove_document(caller: Caller, name: str, removed: bool = True) -> tuple[Message, ...]:
+def remove_document(caller: Caller, name: str, removed: bool = True) -> Changed:
     """Archive a document, or bring it back. Its questions are stale while it is away."""
     with caller.db.write() as sql:
         document = _named(documents.shelf(sql), name)
         documents.put(sql, document.id, document.name, removed)
-        return tuple(_effects(anchoring.settle(sql, caller.name)))
+        settled = anchoring.settle(sql, caller.name)
+    summary = (
+        Message("“{name}” was removed.", name=document.name)
+        if removed
+        else Message("“{name}” is back.", name=document.name)
+    )
+    return Changed(settled.stale, (summary, *_effects(settled)))
 
 
 @workflow("reviewer")

@@ -38,11 +38,13 @@ class Passage:
 class Sourced:
     """`mended` has the documents' present wording and a date to come, with its quotes' `places`.
 
+    `source` is the first document that it names, and `removed` those that are gone.
     `outdated` are golden answers that the old passages held and the new ones do not.
     """
 
     question: Question
     passages: tuple[Passage, ...]
+    source: Document | None
     removed: tuple[str, ...]
     mended: Golden
     places: dict[Evidence, Anchor]
@@ -128,7 +130,8 @@ def _mended(
         for answer in golden.golden_answers
         if any(_outdates(each, answer, text_of) for each in passages)
     ]
-    return Sourced(question, passages, tuple(removed), mended, places, tuple(outdated))
+    source = next(filter(None, named.values()), None)
+    return Sourced(question, passages, source, tuple(removed), mended, places, tuple(outdated))
 
 
 def _outdates(passage: Passage, answer: str, text_of: Callable[[int], str]) -> bool:

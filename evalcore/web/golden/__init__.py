@@ -1,0 +1,1 @@
+"""The views of the screens for documents and golden questions."""

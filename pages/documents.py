@@ -1,0 +1,40 @@
+"""The source documents: upload, search, read, replace and remove."""
+
+import streamlit as st
+
+from evalcore.web.golden import library, uploads
+from evalcore.web.i18n import t
+from evalcore.web.visitor import caller
+from evalcore.workflows import documents
+
+shelf = documents.shelf_of(caller())
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.title(t("Documents"))
+    if shelf.documents and st.button(
+        t("Upload documents"), icon=":material/upload:", type="primary"
+    ):
+        st.dialog(t("Upload documents"), width="medium")(uploads.upload)()
+with st.container():
+    uploads.show_outcome()
+if not shelf.documents:
+    st.write(t("Start with the documents that your system answers from."))
+    uploads.upload()
+    st.stop()
+
+listing, reading = st.columns([2, 3], gap="medium")
+with listing:
+    label = t("Search all documents")
+    words = st.text_input(
+        label,
+        key="q",
+        bind="query-params",
+        type="search",
+        placeholder=label,
+        label_visibility="collapsed",
+    ).strip()
+    hit = library.show_hits(words) if words else None
+    if not words:
+        library.show_list(shelf)
+with reading:
+    chosen = shelf.find(hit.document if hit else st.query_params.get("document", ""))
+    library.show_document(chosen or (shelf.present or [*shelf.documents.values()])[0], hit)

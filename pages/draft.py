@@ -1,0 +1,45 @@
+"""Read a document, select a passage, and write the question that it answers."""
+
+import streamlit as st
+
+from evalcore.domain.questions import Golden
+from evalcore.web import navigation
+from evalcore.web.golden import sets, uploads
+from evalcore.web.golden.form import Form, draft_in
+from evalcore.web.golden.source_pane import show_source
+from evalcore.web.i18n import t
+from evalcore.web.notices import done
+from evalcore.web.visitor import caller
+from evalcore.workflows import documents, vetting
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    st.title(t("Write questions"))
+    waiting = st.container(width="content")
+    with st.container(width=260):
+        set_name = sets.pick_or_name_set()
+    sets.new_set_button()
+if (set_id := sets.id_of(set_name)) and (drafts := vetting.queue(caller(), set_id)["draft"]):
+    with waiting:
+        label = t("Drafts to vet: {count:,}", count=len(drafts))
+        navigation.link("vet", label, set=set_name, show="draft")
+with st.container():
+    uploads.show_outcome()
+
+form = st.session_state.setdefault("draft_form", Form(Golden("", origin="expert")))
+shelf = documents.shelf_of(caller())
+source, fields = st.columns([11, 9], gap="medium")
+with source:
+    if shelf.present:
+        asked = st.query_params.get("document")
+        shown = show_source(form, shelf, set_name, asked, key="draft")
+        if shown != asked:
+            st.query_params["document"] = shown
+    else:
+        st.write(t("Upload a document to read here, or write questions without one."))
+        uploads.upload()
+with fields, st.container(gap="xsmall"):
+    if saved := draft_in(form, set_name):
+        # The next question is most often about the same subject.
+        following = Golden("", categories=saved.golden.categories, origin="expert")
+        st.session_state["draft_form"] = Form(following)
+        done(t("Saved as a draft in “{name}”.", name=set_name))

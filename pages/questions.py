@@ -1,0 +1,33 @@
+"""All of a set's questions, and the sets themselves."""
+
+import streamlit as st
+
+from evalcore.web.golden import sets
+from evalcore.web.golden.detail import show_detail
+from evalcore.web.golden.table import show_table
+from evalcore.web.i18n import t
+from evalcore.web.notices import attempt
+from evalcore.web.pickers import nothing_yet, pick_set
+from evalcore.web.visitor import caller
+from evalcore.workflows import catalogue, question_table
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    st.title(t("All questions"))
+    chosen = None
+    if catalogue.list_sets(caller()):
+        with st.container(width=260):
+            chosen = pick_set()
+        sets.settings_button(chosen)
+    sets.new_set_button()
+if chosen is None:
+    nothing_yet(t("There are no questions yet. Write some, or import a file."), "draft", "import")
+
+opened = None
+if key := st.query_params.get("id"):
+    with attempt():
+        opened = question_table.with_key(caller(), chosen.id, key)
+if opened:
+    show_detail(chosen, opened.id)
+else:
+    st.query_params.pop("id", None)
+    show_table(chosen)

@@ -1,0 +1,49 @@
+"""The vetting queue: drafts, stale questions and rival answers, one at a time."""
+
+import streamlit as st
+
+from evalcore.web import navigation
+from evalcore.web.golden import editor, vet_queue
+from evalcore.web.golden.evidence import show_evidence, why_stale
+from evalcore.web.golden.rivals import show_rivals
+from evalcore.web.golden.vet_card import show_card
+from evalcore.web.golden.vet_desk import Desk
+from evalcore.web.i18n import t
+from evalcore.web.sources.checks import show_checks
+from evalcore.web.visitor import caller
+from evalcore.workflows import passages
+
+chosen, queue, waiting = vet_queue.show_header()
+desk: Desk = st.session_state.setdefault(f"desk_{chosen.id}_{caller().name}", Desk())
+if desk.edit:
+    if editor.show_editor(desk.edit, chosen.name):
+        desk.edit = None
+        st.rerun()
+    st.stop()
+
+question_id = desk.choose(waiting)
+shown = desk.shown = passages.with_sources(caller(), question_id) if question_id else None
+source, card = st.columns([11, 9], gap="medium")
+with card, st.container(gap="xsmall"):
+    vet_queue.show_progress(desk, queue, waiting)
+    show_card(desk)
+    if desk.problem:
+        st.error(t(desk.problem), icon=":material/error:")
+    if shown:
+        question = shown.question
+        if shown.outdated:
+            text = t("The golden answer seems to be out of date. Press E to correct it.")
+            st.error(text, icon=":material/priority_high:")
+        if question.status == "stale" or shown.mended != question.golden:
+            st.info(why_stale(shown), icon=":material/update:")
+        else:
+            show_checks(chosen.id, question.golden, question, key="vet_checks")
+        show_rivals(question)
+with source:
+    if shown:
+        show_evidence(shown, key="vet_evidence")
+    else:
+        vet_queue.show_elsewhere()
+        st.write(t("Write more questions, or put the approved ones to work."))
+        for screen in ("draft", "questions", "runs", "export"):
+            navigation.link(screen, set=chosen.name)
