@@ -13,6 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks.labelled import constructed, graded
 from evalcore.judges.lexical.matching import closest_points
 from evalcore.judges.local import correctness
+from evalcore.judges.local.rounds import together
 from evalcore.models.local import entail
 
 
@@ -22,11 +23,15 @@ def main():
         *graded("evouna", fitting=True)[:1500],
         *constructed("short", "zh", fitting=True)[:100],
     ]
-    rows = []
-    for item in labelled:
-        points = closest_points(item.case)
-        if not correctness.settled(item.case, points) and correctness.is_phrase(points):
-            rows.append((points[0], correctness.phrase_pair(item.case, points[0]), item.passes))
+    unsettled = [x for x in labelled if not correctness.settled(x.case, closest_points(x.case))]
+    chosen = together(
+        [correctness.closest_in_meaning(x.case, closest_points(x.case)) for x in unsettled]
+    )
+    rows = [
+        (points[0], correctness.phrase_pair(item.case, points[0]), item.passes)
+        for item, points in zip(unsettled, chosen, strict=True)
+        if correctness.is_phrase(points)
+    ]
     points, pairs, labels = zip(*rows, strict=True)
     forward, backward = entail(pairs), entail([pair[::-1] for pair in pairs])
     weights = {

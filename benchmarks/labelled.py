@@ -16,7 +16,7 @@ from evalcore.domain.questions import Golden
 from evalcore.domain.ratings import Case
 from evalcore.judges.lexical.sentences import sentences
 
-FILES = {
+_FILES = {
     "nq301": "nq301/answers.jsonl",
     "evouna": "evouna/triviaqa.jsonl",
     "faithbench": "faithbench/answers.jsonl",
@@ -32,9 +32,9 @@ class Labelled:
 
 
 def graded(name, *, fitting=False):
-    """Answers with people's majority label, in a seeded order. FaithBench is never for fitting."""
+    """Answers with their majority label, in a seeded order. FaithBench is never for fitting."""
     found = []
-    for row in _rows(FILES[name]):
+    for row in _rows(_path(name)):
         votes = Counter(grade["label"] for grade in row["grades"])
         for_fitting = name != "faithbench" and _for_fitting(row["question"])
         if votes["pass"] == votes["fail"] or for_fitting != fitting:
@@ -112,7 +112,7 @@ def _construct(kind, fact, source):
 
 
 def _facts(language):
-    for row in _rows(f"xquad/questions.{language}.jsonl"):
+    for row in _rows(_folder() / "xquad" / f"questions.{language}.jsonl"):
         path = _folder() / "xquad" / f"documents.{language}" / row["source_doc"]
         answer, quote = row["golden_answer"], row["evidence"][0]["quote"]
         for paragraph in path.read_text(encoding="utf-8").splitlines():
@@ -135,6 +135,11 @@ def _folder():
     return Path(os.environ["EVALCORE_TEST_DATA"])
 
 
-def _rows(name):
-    with (_folder() / name).open(encoding="utf-8") as lines:
+def _path(name):
+    """The long Chinese answers are ours: a model wrote them, and they are model-labelled."""
+    return _folder() / _FILES[name] if name in _FILES else Path(__file__).with_name(f"{name}.jsonl")
+
+
+def _rows(path):
+    with path.open(encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]

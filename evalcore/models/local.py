@@ -66,6 +66,12 @@ def embed(texts: Sequence[str]) -> Floats:
     return _run("embedding", [(text,) for text in texts], empty=(0, 0))
 
 
+def similarity(pairs: Sequence[tuple[str, str]]) -> Floats:
+    """The cosine between each pair's embeddings."""
+    vectors = embed([text for pair in pairs for text in pair])
+    return np.asarray((vectors[::2] * vectors[1::2]).sum(axis=1))
+
+
 def entail(pairs: Sequence[tuple[str, str]]) -> Floats:
     """For each (premise, hypothesis), the probabilities of entailment, neutral, contradiction."""
     return _run("entailment", pairs, empty=(0, 3))

@@ -1,5 +1,6 @@
 """Finding the passage that bears on a statement, and what their words say of each other."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from evalcore.judges.lexical.terms import Terms, is_negated, merged, terms_of, w
 _STATEMENT = 32
 _SENTENCE = 60
 _PASSAGE = 110
+_LIST = re.compile(r" and |, (?=.* and )|以?及|[和与、]", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +22,7 @@ class Point:
 
     `recall` is the share of the statement that the answer holds, and `precision` the share of
     that part of the answer that the golden answer holds. Neither counts the question's words.
+    It is `altered` when the answer copies it but for a few words, and has others in their place.
     """
 
     text: str
@@ -28,6 +31,8 @@ class Point:
     precision: float
     missing_numbers: tuple[str, ...]
     other_numbers: tuple[str, ...]
+    missing_items: tuple[str, ...]
+    altered: bool
     negated: bool
     verbatim: bool
 
@@ -67,7 +72,7 @@ def closest_points(case: Case) -> list[Point]:
         [_point(point, golden, answer, case.golden.question) for point in _points(golden)]
         for golden in case.golden.golden_answers
     ]
-    return max(filter(None, candidates), key=_closeness, default=[])
+    return max(candidates, key=_closeness, default=[])
 
 
 def supports(case: Case) -> list[Support]:
@@ -112,14 +117,16 @@ def joined(pieces: Sequence[str]) -> str:
 def _points(golden: str) -> list[str]:
     # A short golden answer is one point, whatever full stops its initials and titles hold.
     if len(tokens(golden)) <= _STATEMENT // 2:
-        return [golden.strip()] if golden.strip() else []
+        return [golden.strip()]
     return statements(without_stance(golden), _STATEMENT) or sentences(golden, _STATEMENT)
 
 
 def _point(text: str, golden: str, answer: list[str], question: str) -> Point:
     asked = terms_of(question)
     wanted = terms_of(without_stance(text) or text).beyond(asked)
+    known = merged([golden, question])
     nearest = _nearest(wanted, answer)
+    copied = terms_of(answer[nearest[0]]).share_in(known) if nearest else 0.0
     # An answer usually opens with its point, in whatever words.
     if answer and 0 not in nearest and _fits(answer, [0, *nearest]):
         nearest.append(0)
@@ -127,6 +134,7 @@ def _point(text: str, golden: str, answer: list[str], question: str) -> Point:
     said, whole = merged(passage).beyond(asked), merged(answer)
     negated = bool(nearest) and _negated(text, [answer[index] for index in nearest])
     recall = wanted.share_in(whole)
+    items = [item.strip() for item in _LIST.split(text) if tokens(item)]
     # "Tea or coffee?" gives both away, so finding either in the answer proves nothing.
     news = not wanted.words <= asked.words
     return Point(
@@ -134,13 +142,16 @@ def _point(text: str, golden: str, answer: list[str], question: str) -> Point:
         passage=joined(passage),
         recall=recall,
         precision=said.share_in(terms_of(golden)),
-        missing_numbers=_missing(wanted, text, whole),
-        other_numbers=_missing(said, joined(passage), merged([golden, question])),
+        missing_numbers=_missing(wanted, text, whole, wanted.miscounted_in(whole) & whole.words),
+        other_numbers=_missing(said, joined(passage), known),
+        missing_items=tuple(
+            item for item in items if len(items) > 1 and terms_of(item).share_in(whole) < 0.5
+        ),
+        altered=recall < 1 and 0.6 <= copied < 1 and terms_of(text).share_in(whole) >= 0.6,
         negated=negated,
         verbatim=not negated
-        and (
-            tokens(text) == tokens(" ".join(answer))
-            or (news and any(_quotes(sentence, text) for sentence in passage))
+        and any(
+            _quotes(sentence, text) and (news or _quotes(text, sentence)) for sentence in passage
         ),
     )
 
@@ -172,10 +183,12 @@ def _fits(pool: Sequence[str], chosen: list[int]) -> bool:
     return sum(len(tokens(pool[index])) for index in chosen) <= _PASSAGE
 
 
-def _missing(wanted: Terms, written: str, other: Terms) -> tuple[str, ...]:
+def _missing(
+    wanted: Terms, written: str, other: Terms, misplaced: frozenset[str] = frozenset()
+) -> tuple[str, ...]:
     """The numbers that `other` lacks. "One" and 一 are left out, being mostly articles."""
     numbers = wanted.numbers if "1" in tokens(written) else wanted.numbers - {"1"}
-    return tuple(sorted(number for number in numbers if not other.has(number)))
+    return tuple(sorted(n for n in numbers if n in misplaced or not other.has(n)))
 
 
 def _negated(statement: str, passage: list[str]) -> bool:

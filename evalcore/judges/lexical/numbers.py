@@ -21,9 +21,18 @@ _VALUES = {
     "两": 2,
 }
 _SCALES = {
-    **{"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8},
-    **{"hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9, "trillion": 10**12},
+    "十": 10,
+    "百": 100,
+    "千": 1000,
+    "万": 10**4,
+    "亿": 10**8,
+    "hundred": 100,
+    "thousand": 1000,
+    "million": 10**6,
+    "billion": 10**9,
+    "trillion": 10**12,
 }
+_SHORT_SCALES = {"k": "thousand", "m": "million", "bn": "billion"}
 _MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(_MONTHS.split(), 1)}
 
 _FIGURE = r"\d+(?:\.\d+)?"
@@ -37,6 +46,7 @@ _ENGLISH = re.compile(
     rf"\b(?:{_SMALL}|(?:{_FIGURE}|a)(?= {_SCALE}\b))(?: {_SCALE}\b(?:(?: and)? {_SMALL})?)*",
     re.ASCII,
 )
+_MONEY = re.compile(rf"(?<=[$£€¥])({_FIGURE})(k|m|bn)\b")
 _CHINESE = re.compile(
     rf"(?<![\d.]){_FIGURE} ?[百千万亿]+(?![米克瓦卡帕分])"
     r"|[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万亿]*"
@@ -44,7 +54,7 @@ _CHINESE = re.compile(
 )
 # Words that hold a numeral and state no number.
 _IDIOM = re.compile(
-    r"([统唯万同逐单专之]一|[一两][般些定起直切样致律旦并经同共侧者边]|进一步|第三方|[每任某另这那哪上下]一"
+    r"([统唯万同逐单专之]一|[一两][般些定起直切样致律旦并经同共侧者边]|进一步|第三方|四面八方|[每任某另这那哪上下]一"
     r"|(?<![一二三四五六七八九])十分(?![钟之])|零[食售件钱部]|四[川处周](?![岁年]))"
 )
 _MONTH = "|".join(rf"{name}\b|{name[:3]}\b\.?" for name in _MONTHS.split())
@@ -63,11 +73,14 @@ def with_digits(text: str) -> str:
     """The text in lower case, with its numbers, months and times of day in plain digits."""
     text = _DATED.sub(lambda month: f" {_MONTH_NUMBERS[month[0][:3]]} ", text).casefold()
     text = re.sub(r"(?<=\d),(?=\d{3}(?!\d))|(?<=\d)(?:st|nd|rd|th)\b|百分之", "", text)
+    text = re.sub(r"(?<![上下前后大])半年", "6个月", text)
+    text = _MONEY.sub(lambda money: f"{money[1]} {_SHORT_SCALES[money[2]]}", text)
     text = _ENGLISH.sub(lambda words: _total(re.findall(r"[\w.]+", words[0])), text)
     text = "".join(
         part if index % 2 else _CHINESE.sub(_chinese, part)
         for index, part in enumerate(_IDIOM.split(text))
     )
+    text = re.sub(r"(?<![\d.])([1-9])成(?![员功为立本不])", r"\g<1>0", text)
     text = _CLOCK.sub(_clock, text)
     return re.sub(_FIGURE, lambda figure: _plain(Decimal(figure[0])), text)
 
@@ -75,7 +88,7 @@ def with_digits(text: str) -> str:
 def rounds_to(stated: str, exact: str) -> bool:
     """Whether `stated` is a large number's round form, as 180 million is of 181,674,817."""
     zeros = len(stated) - len(stated.rstrip("0"))
-    if zeros < 3 or len(stated) - zeros < 2 or not (stated.isdigit() and exact.isdigit()):
+    if zeros < 3 or len(stated) - zeros < 2 or not (stated.isdecimal() and exact.isdecimal()):
         return False
     return bool(abs(Decimal(stated) - Decimal(exact)) < Decimal(10) ** zeros)
 

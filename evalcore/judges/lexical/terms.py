@@ -20,12 +20,14 @@ _FILLER_WORDS = (
 )
 _FILLER = frozenset([*_FILLER_WORDS.split(), *"的了是在和与及或也都就而之其这那个吗呢啊吧为您你我"])
 _HAN = re.compile(f"[{HAN}]")
-_SUFFIX = re.compile(r"(?<=\w{3})(?:ies|ied|ing|ed|es|ly|(?<!s)s|e|y)$")
+_SUFFIX = re.compile(r"(?<=\w{3})(?:(ies|ied)|ing|ed|es|ly|(?<!s)s|e)$")
 _NEGATION = re.compile(
     r"\b(?:not(?! only)|no(?!\.? ?\d| (?:more|less|later|fewer)\b)|never|none|neither|nor|cannot"
     r"|forbidden|prohibited|banned)\b|n['’]t\b"
     r"|不(?!仅|但|过|同|断|少|错|久|管|论|列颠|超过|得超过|[低高多晚迟]于|足|满)|没有?|未(?!来|成年)"
-    r"|无(?!论|线|数)|禁止|严禁|并非",
+    r"|无(?!论|线|数)|禁止|严禁|并非"
+    # A minus sign turns a number round as a "not" does a statement.
+    r"|(?<![\w)%:])[-−]\d|\bminus\b|零下",
     re.IGNORECASE,
 )
 _YES = re.compile(
@@ -59,6 +61,15 @@ class Terms:
             process.extractOne(word, self.words, scorer=fuzz.ratio, score_cutoff=84)
         )
 
+    def miscounted_in(self, other: "Terms") -> frozenset[str]:
+        """The numbers that count something, like "5 days", of which the other has another count."""
+        counted = {unit for number, unit in other.pairs if number[0].isdigit()}
+        return frozenset(
+            number
+            for number, unit in self.pairs - other.pairs
+            if number[0].isdigit() and unit.isalpha() and unit in counted
+        )
+
     def share_in(self, other: "Terms") -> float:
         """How much of this the other text holds, from 0 to 1.
 
@@ -81,14 +92,19 @@ class Terms:
 def terms_of(text: str) -> Terms:
     plain = unicodedata.normalize("NFKD", text)
     written = with_digits(re.sub("[\u0300-\u036f]", "", plain))
+    written = written.replace("c++", "cpp").replace("c#", "csharp")
     words: set[str] = set()
     pairs: set[tuple[str, str]] = set()
     for phrase in re.split(r"[,;。、!?()\n]", written):
-        stems = [_SUFFIX.sub("", word) for word in tokens(phrase) if word not in _FILLER]
+        stems = [_stem(word) for word in tokens(phrase) if word not in _FILLER]
         words.update(stems)
         pairs.update(pairwise(stems))
     # "The Who" and "A" are all filler, and still answers.
     return Terms(frozenset(words or tokens(written)), frozenset(pairs))
+
+
+def _stem(word: str) -> str:
+    return _SUFFIX.sub(lambda suffix: "y" if suffix[1] else "", word)
 
 
 def merged(parts: Iterable[str]) -> Terms:

@@ -6,17 +6,18 @@ from typing import Any
 from evalcore.domain.errors import InputError
 from evalcore.domain.ratings import Case, Verdict
 from evalcore.domain.rubrics import Rubric
-from evalcore.domain.text import Language, language_of
+from evalcore.domain.text import Language
 from evalcore.judges.local import correctness, faithfulness, relevancy
 from evalcore.judges.local.findings import Finding
 from evalcore.judges.local.rounds import Asking, together
+from evalcore.judges.prompts import language_for
 from evalcore.models.local import Task, model_name
 
 # Raise this with any change to the rules or the feedback, here or in `lexical`.
 _REVISION = 1
 
 _CHECKS: dict[str, tuple[Callable[[Case], Asking[Finding]], tuple[Task, ...]]] = {
-    "correctness": (correctness.correctness, ("entailment",)),
+    "correctness": (correctness.correctness, ("entailment", "embedding")),
     "faithfulness": (faithfulness.faithfulness, ("entailment", "embedding")),
     "relevancy": (relevancy.relevancy, ("entailment", "embedding", "reranker")),
     "answer_relevancy": (relevancy.answer_relevancy, ("reranker",)),
@@ -34,7 +35,7 @@ def judge(cases: Sequence[Case], rubric: Rubric, language: Language | None = Non
     check, _ = _covered(rubric.name)
     findings = together([check(case) for case in cases])
     return [
-        finding.verdict(language or _language(case, rubric))
+        finding.verdict(language or language_for(rubric, case))
         for case, finding in zip(cases, findings, strict=True)
     ]
 
@@ -57,10 +58,3 @@ def _covered(rubric: str) -> tuple[Callable[[Case], Asking[Finding]], tuple[Task
             rubrics=", ".join(RUBRICS),
         )
     return _CHECKS[rubric]
-
-
-def _language(case: Case, rubric: Rubric) -> Language:
-    if "question" in rubric.sees:
-        return language_of(case.golden.question)
-    contexts = case.answer.contexts or ()
-    return language_of(" ".join([case.answer.text or "", *(c.text for c in contexts[:1])]))

@@ -6,15 +6,16 @@ of a few words is matched by fitted weights; one of whole sentences is checked p
 
 import json
 import math
+from dataclasses import replace
 from importlib.resources import files
 from statistics import fmean
 
 from evalcore.domain.ratings import Case
 from evalcore.domain.refusals import is_refusal
-from evalcore.domain.text import language_of, tokens
+from evalcore.domain.text import language_of, normalise, tokens
 from evalcore.judges.lexical.matching import Point, closest_points
 from evalcore.judges.lexical.sentences import sentences, statements
-from evalcore.judges.lexical.terms import is_negated, stance, without_stance
+from evalcore.judges.lexical.terms import is_negated, stance, terms_of, without_stance
 from evalcore.judges.local.findings import Finding, Remark
 from evalcore.judges.local.rounds import Asking, Pair, Request
 from evalcore.judges.local.support import SURE, support
@@ -33,6 +34,7 @@ def correctness(case: Case) -> Asking[Finding]:
     points = closest_points(case)
     if finding := settled(case, points):
         return finding
+    points = yield from closest_in_meaning(case, points)
     if is_phrase(points):
         return (yield from _match_phrase(case, points[0]))
     return (yield from _match_points(case, points))
@@ -47,6 +49,8 @@ def settled(case: Case, points: list[Point]) -> Finding | None:
         if is_refusal(answer):
             return Finding(SURE, (Remark("rightly_declines"),))
         return Finding(1 - SURE, (Remark("should_decline"),))
+    if normalise(answer) in map(normalise, goldens):
+        return Finding(SURE, (Remark("verbatim", answer),))
     golden = " ".join(point.text for point in points)
     if is_refusal(answer) and not any(point.verbatim for point in points):
         return Finding(1 - SURE, (Remark("declines", golden),))
@@ -57,11 +61,24 @@ def settled(case: Case, points: list[Point]) -> Finding | None:
             return Finding(1 - SURE, (Remark("opposite", goldens[0]),))
         if not without_stance(answer) or not all(map(without_stance, goldens)):
             return Finding(SURE, (Remark("same_stance"),))
+    first = points[0]
     if all(point.verbatim for point in points):
         return Finding(SURE, (Remark("verbatim", golden),))
-    if is_phrase(points) and points[0].conflicts and not points[0].precision:
-        return Finding(0.1, (_numbers(points[0]),))
+    # Where only some numbers differ, in an answer that says much else, they may be about that.
+    plainly = first.precision >= 0.5 or terms_of(golden).numbers <= set(first.missing_numbers)
+    if is_phrase(points) and first.conflicts and plainly:
+        return Finding(0.1, (_numbers(first),))
     return None
+
+
+def closest_in_meaning(case: Case, points: list[Point]) -> Asking[list[Point]]:
+    """Where the answer shares no word with any of several golden answers, embeddings choose."""
+    goldens = [text for text in case.golden.golden_answers if tokens(text)]
+    if len(goldens) < 2 or any(point.recall for point in points):
+        return points
+    cosines = yield Request(models.similarity, [(points[0].passage, text) for text in goldens])
+    golden = replace(case.golden, golden_answers=(goldens[cosines.argmax()],))
+    return closest_points(replace(case, golden=golden))
 
 
 def is_phrase(points: list[Point]) -> bool:
@@ -81,7 +98,7 @@ def features(point: Point, forward: Floats, backward: Floats | None = None) -> d
         "bias": 1.0,
         "recall": point.recall,
         "precision": point.precision,
-        "numbers_conflict": float(point.conflicts),
+        "items_missing": float(bool(point.missing_items)),
         "entails": float(forward[0]),
         "contradicts": float(forward[2]),
     }
@@ -104,6 +121,8 @@ def _match_phrase(case: Case, point: Point) -> Asking[Finding]:
 
     if chance >= 0.5:
         remark = Remark("same_meaning" if forward[0] >= 0.5 else "mostly_same", point.text)
+    elif point.missing_items and point.recall:
+        remark = Remark("lacks", point.missing_items[0])
     elif point.conflicts:
         remark = _numbers(point)
     else:
@@ -150,13 +169,14 @@ def _match_points(case: Case, points: list[Point]) -> Asking[Finding]:
 
 def _contradiction(point: Point, forward: Floats) -> Remark | None:
     """The model alone sees too many contradictions, so the wording must point the same way."""
-    if forward[2] < 0.8:
-        return None
-    if point.conflicts and (point.recall >= 0.25 or is_phrase([point])):
+    entailed, _, contradicted = forward
+    if point.conflicts and (point.altered or (contradicted >= 0.8 and point.recall >= 0.25)):
         return _numbers(point)
-    if point.negated:
+    if point.negated and contradicted >= 0.8:
         return Remark("opposite", point.text)
-    if not is_phrase([point]) and point.recall >= 0.5 and forward[2] >= 0.95:
+    if not is_phrase([point]) and (
+        (point.altered and entailed < 0.3) or (point.recall >= 0.5 and contradicted >= 0.95)
+    ):
         return Remark("differs", point.text, point.passage)
     return None
 

@@ -19,7 +19,8 @@ _ANSWERS = 0.1
 _WINDOW_TOKENS = 200
 _TERSE_TOKENS = {"en": 6, "zh": 12}
 _WANTS_NUMBER = re.compile(
-    r"\bhow (?:many|much|old)\b|\bwh(?:at|ich) (?:year|percentage)\b|多少|几[天个年次点月号岁]|哪一?年",
+    r"\bhow (?:many|much|old)\b|\bwh(?:at|ich) (?:year|percentage)\b"
+    r"|多少|几[天个年次点月号岁]|哪一?年",
     re.IGNORECASE,
 )
 

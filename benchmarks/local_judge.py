@@ -1,0 +1,78 @@
+"""The local judge's agreement with labels that it was neither fitted to nor developed on.
+
+    python -m benchmarks.local_judge [SET...]
+
+Each line gives Cohen's kappa with its 95% interval, beside that of token overlap and, where the
+data has one, of a recorded LLM judge on the same answers. All the sets take about half an hour
+on two cores.
+"""
+
+import sys
+
+from benchmarks.labelled import constructed, graded
+from evalcore.domain.text import tokens
+from evalcore.judges.local import judge
+from evalcore.judges.rubrics import BUILT_IN
+from evalcore.stats.agreement import cohen_kappa, cross
+
+SETS = {
+    "nq301": ("correctness", lambda: graded("nq301")),
+    "evouna": ("correctness", lambda: graded("evouna")[:1500]),
+    "long-zh": ("correctness", lambda: graded("long_answers")),
+    "xquad-zh": ("correctness", lambda: constructed("short", "zh")[:200]),
+    "faithbench": ("faithfulness", lambda: graded("faithbench")),
+    "claims-zh": ("faithfulness", lambda: constructed("claim", "zh")[:100]),
+    "responses-zh": ("answer_relevancy", lambda: constructed("response", "zh")[:100]),
+    "retrieval-zh": ("context_relevancy", lambda: constructed("retrieval", "zh")[:100]),
+}
+
+
+def overlap(case, rubric):
+    """The baseline: a pass when enough of one text's tokens are in the other."""
+    answer = case.answer.text or ""
+    contexts = " ".join(context.text for context in case.answer.contexts or ())
+    wanted, text, enough = {
+        "correctness": (case.golden.golden_answers, answer, 0.5),
+        "faithfulness": ([answer], contexts, 0.8),
+        "answer_relevancy": ([case.golden.question], answer, 0.5),
+        "context_relevancy": ([case.golden.question], contexts, 0.5),
+    }[rubric]
+    found = set(tokens(text))
+    return any(
+        words and len(words & found) >= enough * len(words)
+        for words in (set(tokens(each)) for each in wanted)
+    )
+
+
+def kappa(labelled, passes):
+    rated = [(item, p) for item, p in zip(labelled, passes, strict=True) if p is not None]
+    estimate = cohen_kappa(
+        cross(
+            [str(item.passes) for item, _ in rated],
+            [str(bool(passed)) for _, passed in rated],
+            [item.group for item, _ in rated],
+            ["True", "False"],
+        )
+    )
+    return f"{estimate.value:.3f} ({estimate.low:.2f} to {estimate.high:.2f})"
+
+
+def measure(name):
+    rubric, load = SETS[name]
+    labelled = load()
+    verdicts = judge([item.case for item in labelled], BUILT_IN[rubric])
+    passes = [verdict.label in BUILT_IN[rubric].passes for verdict in verdicts]
+    line = (
+        f"{name}: n {len(labelled)}, local {kappa(labelled, passes)}, "
+        f"overlap {kappa(labelled, [overlap(item.case, rubric) for item in labelled])}"
+    )
+    recorded = [item.recorded and item.recorded == "pass" for item in labelled]
+    if any(recorded):
+        line += f", recorded LLM {kappa(labelled, recorded)}"
+    labels = sum(item.passes for item in labelled)
+    print(f"{line}; labels pass {labels}, local passes {sum(passes)}", flush=True)
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or SETS:
+        measure(name)
