@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run setup test lint bench soak peers example screenshots
+.PHONY: run setup test lint bench soak installs peers example screenshots
 
 run: .venv/.app
 	$(BIN)/evalcore serve
@@ -22,7 +22,14 @@ bench: setup
 	$(BIN)/python -m benchmarks.budgets
 
 soak: setup
-	$(BIN)/pytest checks/soak
+	$(BIN)/pytest -s checks/soak
+
+installs: setup
+	$(BIN)/pytest checks/install
+
+peers: setup
+	$(BIN)/python checks/peer_formats/run.py
+	$(BIN)/python checks/peer_targets/run.py
 
 example: .venv/.app
 	$(BIN)/python -m data.regenerate
