@@ -25,6 +25,7 @@ with left:
     }
     questions = at.selectbox(t("Version"), list(versions), format_func=versions.__getitem__)
     description = new_run.pick_system()
+    new_run.try_one(description)
     with st.form("start", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         suggested = recording.free_name(caller(), chosen.name)
         name = st.text_input(t("Name of the run"), placeholder=suggested, key="run_name")
@@ -32,7 +33,6 @@ with left:
     if start and description:
         with attempt():
             systems.start_run(caller(), name.strip() or suggested, questions, description)
-    new_run.try_one(description)
 
 with right:
     if not show_jobs("run"):

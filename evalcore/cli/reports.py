@@ -195,6 +195,7 @@ def _comparison_lines(found: "Comparison") -> Iterator[str]:
 
     yield wording.conclusion(found)
     yield from (f"Warning: {warning}" for warning in wording.differences(found))
+    yield from wording.not_compared(found.one_sided)
     if found.pairwise:
         yield wording.wins(found, found.pairwise)
     width = max(map(len, found.metrics), default=0)

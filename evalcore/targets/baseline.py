@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
-from typing import ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -39,6 +39,14 @@ class Baseline(UsesLLM):
     overlap: int = Field(0, ge=0)
     top_k: int = Field(5, ge=1, le=100)
     rerank: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _pace(cls, settings: dict[str, Any]) -> dict[str, Any]:
+        """With no model, saving an answer is slower than finding it, so many are saved at once."""
+        modelled = settings.get("model") or settings.get("rerank")
+        quick = not modelled and settings.get("method", "bm25") == "bm25"
+        return {"concurrency": 32, **settings} if quick else settings
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -1,16 +1,12 @@
-import json
-from statistics import fmean
 
 import pytest
 
+from benchmarks.baseline import hit_rates
 from evalcore.domain.errors import InputError, WorkError
-from evalcore.domain.questions import Golden
-from evalcore.domain.ratings import Case
 from evalcore.domain.refusals import is_refusal
 from evalcore.targets.baseline import Baseline
 from evalcore.targets.retrieval import Index, chunks_of
-from evalcore.targets.target import Supplies
-from tests.support.asking import ask, score
+from tests.support.asking import ask
 from tests.support.llm_server import LLMServer
 
 DOCUMENTS = {
@@ -71,13 +67,5 @@ def test_embeddings_find_what_shares_no_word(settings):
 
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_bm25_finds_xquads_documents(public_data, language):
-    folder = public_data / "xquad"
-    files = (folder / f"documents.{language}").iterdir()
-    documents = {file.name: file.read_text(encoding="utf-8") for file in sorted(files)}
-    with (folder / f"questions.{language}.jsonl").open(encoding="utf-8") as lines:
-        rows = [json.loads(line) for line in lines]
-    goldens = [Golden(row["question"], source_docs=(row["source_doc"],)) for row in rows]
-    with Baseline().connect(Supplies(documents=documents)) as asker:
-        hits = [score("hit_rate@5", Case(golden, asker(golden))) for golden in goldens]
-    assert len(hits) == 1190
-    assert fmean(hits) >= 0.97
+    by_document, _ = hit_rates(public_data / "xquad", language, Baseline())
+    assert by_document >= 0.97

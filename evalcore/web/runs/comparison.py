@@ -30,6 +30,8 @@ def differences(comparison: Comparison, k: int) -> None:
             "is none. Among many metrics, about one in twenty looks changed by chance."
         )
     )
+    for note in wording.not_compared(titles(comparison.one_sided).values()):
+        st.caption(t(note))
     if comparison.pairwise:
         st.write(t(wording.wins(comparison, comparison.pairwise)))
     else:

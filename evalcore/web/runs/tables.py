@@ -57,7 +57,7 @@ def bar(figure: Estimate, lowest: float = 0, highest: float = 1, tone: str = "")
         shape = Markup('<div class="{}" style="left: {:.1f}%; width: {:.1f}%"></div>')
         return shape.format(style, left, right - left)
 
-    parts = stretch(tone, 0, figure.value)
+    parts = stretch(tone, 0, figure.value) + stretch("zero", 0, 0)
     if figure.low is not None and figure.high is not None:
         parts += stretch("span", figure.low, figure.high)
     return Markup('<div class="bar">{}</div>').format(parts)

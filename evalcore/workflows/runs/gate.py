@@ -66,7 +66,7 @@ def gate_run(
             changes |= compare_runs(caller, baseline, run_name, metrics=extra).metrics
         shared = {name: due for name, due in before.due.items() if name in changes}
         checks += [*_enough(replace(before, due=shared)), *regressions(changes)]
-        warnings += wording.differences(comparison)
+        warnings += wording.differences(comparison) + wording.not_compared(comparison.one_sided)
     return Gate(report.run, all(check.passed for check in checks), checks, list(warnings))
 
 

@@ -81,8 +81,8 @@ def scope_of(
     else:
         lacking = measuring.unmeasured(caller.db, run.id, [*built_in, RANK, BASIS])
         missing = [name for name in lacking if not measuring.needs_model(name)]
-        names = [name for name in built_in if name in missing or name not in lacking]
-        names += [name for name, rubric in judged.items() if rubric.name in rated] + custom
+        names = [name for name, rubric in judged.items() if rubric.name in rated]
+        names += [name for name in built_in if name in missing or name not in lacking] + custom
     if missing:
         measuring.measure(caller.db, run.id, missing)
     return Scope(run, names, bool(metrics), min(ks or [DEFAULT_K]), judge)

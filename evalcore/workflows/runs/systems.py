@@ -64,6 +64,9 @@ def try_question(caller: Caller, description: Description, question: str) -> Ans
 @workflow("expert")
 def start_run(caller: Caller, run_name: str, set_name: str, description: Description) -> JobStatus:
     """Start a run or, given its name and its `config`, resume one."""
+    title = Message("Running “{name}”", name=checked_name(run_name))
+    if any(job.state == "running" and job.title == title for job in jobs.recent(caller, "run")):
+        raise InputError("“{name}” is running already.", name=run_name)
     target, supplies = _trusted(caller, description)
     plan = recording.open_run(caller, run_name, set_name, target.config())
 
@@ -72,7 +75,7 @@ def start_run(caller: Caller, run_name: str, set_name: str, description: Descrip
         asking.ask_all(target, supplies, plan.questions, save, progress)
         return recording.summary(plan, recording.standing_of(caller, plan.run))
 
-    return jobs.start(caller, "run", Message("Running “{name}”", name=plan.run), work, plan.run)
+    return jobs.start(caller, "run", title, work, plan.run)
 
 
 def needs_command(config: Description) -> bool:

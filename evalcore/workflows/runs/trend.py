@@ -10,13 +10,13 @@ _MOST_RUNS = 20
 @workflow("expert")
 def pin_baseline(caller: Caller, set_id: int, run_name: str) -> None:
     with caller.db.write() as sql:
-        settings.put(sql, f"baseline:{set_id}", runs.named(sql, run_name).id)
+        settings.put(sql, f"set/{set_id}/baseline", runs.named(sql, run_name).id)
 
 
 @workflow("reviewer")
 def pinned_baseline(caller: Caller, set_id: int) -> Run | None:
     with caller.db.read() as sql:
-        pinned = settings.get(sql, f"baseline:{set_id}")
+        pinned = settings.get(sql, f"set/{set_id}/baseline")
         return next((run for run in runs.listed(sql) if run.id == pinned), None)
 
 

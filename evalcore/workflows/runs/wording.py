@@ -242,10 +242,13 @@ def differences(comparison: Comparison) -> list[Message]:
         )
         for rubric, (base, new) in comparison.judges.items()
     ]
-    if comparison.one_sided:
-        names = ", ".join(comparison.one_sided)
-        said.append(Message("Not compared, as only one run has them: {names}.", names=names))
     return said
+
+
+def not_compared(names: Iterable[str]) -> list[Message]:
+    listed = ", ".join(names)
+    said = Message("Not compared, as only one run has them: {names}.", names=listed)
+    return [said] if listed else []
 
 
 def wins(comparison: Comparison, tally: Wins) -> Message:

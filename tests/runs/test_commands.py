@@ -1,0 +1,159 @@
+import json
+import sys
+from xml.etree import ElementTree
+
+import pytest
+
+from evalcore.cli.gate_output import alert_body
+from tests.support.llm_server import LLMServer
+from tests.support.rag_servers import KEY, Reply, Server, dify
+from tests.support.rows import jsonl, rows_of
+from tests.support.runs import question, row
+
+SYSTEM = """
+import os
+
+async def ask(question):
+    door = int(question.split()[-1].rstrip("?"))
+    with open("asked.txt", "a") as asked:
+        asked.write(f"{door} ")
+    if str(door) == os.environ.get("DIE_AT"):
+        os._exit(9)
+    return f"code {7000 + door}", [{"text": "…", "source_doc": f"door-{door}.md"}]
+
+def is_even(row):
+    print("noise")
+    return int(row["answer"][-1]) % 2 == 0
+"""
+
+
+@pytest.fixture
+def doors(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path[:])
+    (tmp_path / "questions.jsonl").write_bytes(jsonl(*map(question, range(4))).content)
+    command("import", "questions", "questions.jsonl", "--set", "doors", "--approve")
+
+
+@pytest.fixture
+def runs(command, tmp_path):
+    for name, wrong in (("base", 0), ("new|*", 12)):
+        rows = [row(n, right=n >= wrong, category="人事") for n in range(20)]
+        (tmp_path / "answers.jsonl").write_bytes(jsonl(*rows).content)
+        command("import", "answers", tmp_path / "answers.jsonl", "--run", name, "--set", "doors")
+
+
+@pytest.mark.usefixtures("doors")
+def test_python_runs_in_the_commands_process_and_resumes_after_a_kill(product, tmp_path):
+    (tmp_path / "system.py").write_text(SYSTEM, encoding="utf-8")
+    product.serve(cwd=product.folder)
+    run = ("run", "--set", "doors", "--run", "r", "--target", "system:ask")
+    product.run(*run, env={"DIE_AT": "2"}, expect=9)
+    assert "4 of the 4 questions" in product.run(*run).stderr
+    assert (tmp_path / "asked.txt").read_text(encoding="utf-8") == "0 1 2 2 3 "
+    metrics = ("--metric", "system.py:is_even", "--metric", "mrr@5")
+    printed = product.run("report", "--run", "r", "--json", *metrics, "--html", "r.html").stdout
+    figures = json.loads(printed)["metrics"]
+    assert {name: each["value"] for name, each in figures.items()} == {"is_even": 0.5, "mrr@5": 1}
+    assert "is_even" in (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "within noise" in product.run("compare", "r", "r", "--metric", "is_even").stdout
+    gate = product.run("gate", "--run", "r", "--min", "is_even=60%", expect=1)
+    assert "FAIL  is_even >= 0.6" in gate.stdout
+
+
+@pytest.mark.usefixtures("doors")
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "gbk"])
+def test_a_toml_target_keeps_its_key_out_of_the_workspace(command, tmp_path, monkeypatch, encoding):
+    events = {"event": "message", "answer": "好"}, {"event": "message_end"}
+    run = ("run", "--set", "doors@1", "--run", "r", "--target", "dify.toml")
+    command("set", "freeze", "--set", "doors")
+    with Server(dify(*events)) as server:
+        text = f'# 人事部的问答机器人\nKind = "Dify"\nurl = "{server.url}"\n'
+        text += 'inputs = {"部门" = "人力资源"}\n'
+        (tmp_path / "dify.toml").write_bytes(text.encode(encoding))
+        assert "refused the key" in command(*run, expect=1).stderr
+        monkeypatch.setenv("DIFY_API_KEY", KEY)
+        assert command("run", "--target", "dify.toml", "--try", "你好").stdout == "好\n"
+        command(*run)
+    assert server.requests[-1].body["inputs"] == {"部门": "人力资源"}
+    assert [r["answer"] for r in rows_of(command("export", "reviews", "--run", "r").stdout)] == [
+        "好"
+    ] * 4
+    files = [path for path in (tmp_path / "served").iterdir() if path.is_file()]
+    assert not any(KEY.encode() in path.read_bytes() for path in files)
+
+
+@pytest.mark.usefixtures("doors")
+def test_the_baseline_takes_its_settings_from_options(command, tmp_path, monkeypatch):
+    (tmp_path / "door-1.md").write_text("Door 1 opens with code 7001.", encoding="utf-8")
+    command("import", "documents", "door-1.md")
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    with LLMServer(lambda request: "code 7001 [1]", key=KEY) as llm:
+        options = ("--chunk-size", 20, "--top-k", 1, "--model", "m", "--base-url", llm.url)
+        shown = command("run", "--target", "baseline", *options, "--try", "Door 1?").stdout
+    assert shown == "code 7001 [1]\n\n[1] door-1.md\nDoor 1 opens with\n"
+
+
+@pytest.mark.usefixtures("doors")
+def test_a_bad_target_makes_no_run(command, tmp_path):
+    files = {"a.toml": "kind = ", "b.toml": 'api_key = "x"', "c.toml": 'kind = "chat"\nmodel = "m"'}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    for target, cause in {
+        "baseline": "Import some first",
+        "dify": "The target is baseline, module:function",
+        "nowhere:ask": "No module named 'nowhere'",
+        "os:sep": "is not a function",
+        "a.toml": "not valid TOML",
+        "b.toml": "Keep the key out",
+        "c.toml": "Say where m is",
+    }.items():
+        words = ("run", "--set", "doors", "--run", "r", "--target", target)
+        assert cause in command(*words, expect=2).stderr
+    assert "no run named" in command("report", "--run", "r", expect=2).stderr
+
+
+@pytest.mark.usefixtures("runs")
+def test_reports_as_text_and_json_without_the_local_models(command, monkeypatch):
+    monkeypatch.setattr("evalcore.models.local.available", lambda: False)
+    report = json.loads(command("report", "--run", "new|*", "--k", 1, "--k", 3, "--json").stdout)
+    assert report["metrics"]["correctness"]["value"] == 0.4
+    assert report["by_category"]["人事"]["ndcg@3"].keys() == {"value", "low", "high", "n"}
+    assert "The judge finds 40% of answers correct." in command("report", "--run", "new|*").stdout
+    change = json.loads(command("compare", "base", "new|*", "--json").stdout)["metrics"]["token_f1"]
+    assert [change[side]["value"] for side in ("base", "new", "difference")] == [1, 0.4, -0.6]
+    assert "▼ worse (0 better, 12 worse)" in command("compare", "base", "new|*").stdout
+
+
+@pytest.mark.models
+@pytest.mark.usefixtures("runs")
+def test_a_report_has_semantic_similarity_and_the_gate_leaves_it_out(command):
+    report = json.loads(command("report", "--run", "base", "--json").stdout)
+    assert report["metrics"]["semantic_similarity"]["value"] == pytest.approx(1, abs=0.01)
+    assert "semantic" not in command("gate", "--run", "base", "--baseline", "base").stdout
+
+
+@pytest.mark.usefixtures("runs")
+def test_the_gate_says_why_everywhere(command, tmp_path):
+    junit, markdown = tmp_path / "gate.xml", tmp_path / "gate.md"
+    with Server(lambda request: {}) as hook:
+        outputs = ("--junit", junit, "--markdown", markdown, "--webhook", hook.url)
+        command("gate", "--run", "base", "--min", "correctness=1", *outputs)
+        assert hook.requests == []
+        shown = command("gate", "--run", "new|*", "--baseline", "base", *outputs, expect=1).stdout
+    assert "FAIL  correctness against the baseline: Worse than the baseline" in shown
+    failures = ElementTree.parse(junit).findall(".//testcase[failure]")
+    assert len(failures) == shown.count("FAIL") == 5
+    assert "“new\\|\\*” failed the gate" in markdown.read_text(encoding="utf-8")
+    (alert,) = hook.requests
+    assert (alert.body["passed"], alert.body["text"].count("\n")) == (False, 5)
+    with Server(lambda request: Reply("", 500)) as hook:
+        words = ("gate", "--run", "base", "--max", "bleu4=0", "--webhook", hook.url)
+        assert command(*words, expect=1).stderr == "The alert was not delivered: HTTP 500\n"
+    for limit in ("correctness", "correctness=nan", "=1", "nothing=1"):
+        command("gate", "--run", "base", "--min", limit, expect=2)
+
+
+def test_chat_services_get_their_own_shape():
+    assert alert_body("oapi.dingtalk.com", "x") == {"msgtype": "text", "text": {"content": "x"}}
+    assert alert_body("open.feishu.cn", "x") == {"msg_type": "text", "content": {"text": "x"}}

@@ -1,0 +1,160 @@
+import threading
+from dataclasses import replace
+
+import pytest
+
+from evalcore.domain.answers import Answer
+from evalcore.domain.errors import ForbiddenError, InputError, NotFoundError
+from evalcore.workflows import exports, jobs
+from evalcore.workflows.endpoints import save_endpoint
+from evalcore.workflows.question_import import import_questions
+from evalcore.workflows.runs import recording, systems
+from evalcore.workflows.runs.report import report_run
+from tests.support.invariants import dangling
+from tests.support.judging import add_run, by_comparing, finished, judged
+from tests.support.llm_server import LLMServer
+from tests.support.product import wait_for
+from tests.support.rag_servers import KEY, Reply, Server
+from tests.support.rows import jsonl, rows_of
+from tests.support.runs import add_set, question, row
+
+OURS = {"kind": "http", "name": "ours"}
+
+
+@pytest.fixture(autouse=True)
+def _doors(admin):
+    add_set(admin, 4)
+
+
+def door_of(request):
+    return int(request.body["question"].split()[-1].rstrip("?"))
+
+
+def right(request):
+    return {"answer": f"code {7000 + door_of(request)}"}
+
+
+def connect(admin, server, key=KEY):
+    description = {"kind": "http", "url": server.url, "answer_path": "answer", "concurrency": 1}
+    systems.save_system(admin, "ours", description, key)
+
+
+def run(caller, description, name="r", set_name="doors"):
+    return finished(caller, systems.start_run(caller, name, set_name, description))
+
+
+def test_the_baseline_records_its_version_settings_and_latency(admin):
+    job = run(admin, {"kind": "baseline", "chunk_size": 100})
+    ((made, standing),) = recording.list_standings(admin)
+    report = report_run(admin, "r")
+    assert job.messages == ("“r” has answers to 4 of the 4 questions of doors@1.",)
+    assert (made.config["chunk_size"], standing.version) == (100, 1)
+    assert report.metrics["mrr@5"].value == 1
+    assert report.latency_ms["p95"] >= report.latency_ms["median"] >= 0
+
+
+def test_a_failure_counts_against_the_system_until_it_is_asked_again(admin):
+    flaky = Server(lambda request: Reply("busy", 503) if door_of(request) == 2 else right(request))
+    with flaky as server, LLMServer(by_comparing) as llm:
+        connect(admin, server)
+        assert "1 failed" in run(admin, OURS).messages[-1]
+        judged(admin, llm.endpoint, "r")
+        before = report_run(admin, "r").metrics
+        server.script = right
+        run(admin, OURS)
+        unjudged = report_run(admin, "r").metrics
+        judged(admin, llm.endpoint, "r")
+    assert [door_of(request) for request in server.requests] == [0, 1, 2, 3, 2]
+    assert [before[m].value for m in ("errors", "exact_match", "correctness")] == [0.25, 0.75, 0.75]
+    assert "hit_rate@5" not in before
+    assert (unjudged["exact_match"].value, unjudged["correctness"].n) == (1, 3)
+    assert report_run(admin, "r").metrics["correctness"].n == 4
+    assert dangling(admin.db) == []
+
+
+def test_a_graded_failure_stands(admin):
+    plan = recording.open_run(admin, "r", "doors", {"kind": "python"})
+    first, second, *_ = plan.questions
+    recording.save_answers(admin, "r", {first: Answer(error="down"), second: Answer("kept")})
+    (failed, _) = rows_of(exports.export_reviews(admin, "r").file.content)
+    grade = {"reviewer": "reviewer-1", "rubric": "correctness", "label": "fail"}
+    add_run(admin, [failed | {"grades": [grade]}], "r")
+    recording.save_answers(admin, "r", {first: Answer("late"), second: Answer("again")})
+    rows = rows_of(exports.export_reviews(admin, "r").file.content)
+    assert [(each.get("error"), each.get("answer")) for each in rows] == [
+        ("down", None),
+        (None, "kept"),
+    ]
+    assert len(recording.open_run(admin, "r", "doors", {"kind": "python"}).questions) == 2
+
+
+def test_a_stopped_run_resumes_on_its_own_version(admin):
+    go_on = threading.Event()
+    with Server(lambda request: go_on.wait(60) and right(request)) as server:
+        connect(admin, server)
+        job = systems.start_run(admin, "r", "doors", OURS)
+        wait_for(lambda: server.requests)
+        with pytest.raises(InputError, match="running already"):
+            systems.start_run(admin, "r", "doors", {"kind": "baseline"})
+        jobs.cancel(admin, job.id)
+        go_on.set()
+        assert finished(admin, job).state == "cancelled"
+        assert report_run(admin, "r").unasked == 3
+        import_questions(admin, jsonl(question(9)), "doors", approve=True)
+        run(admin, OURS)
+    assert [door_of(request) for request in server.requests] == [0, 1, 2, 3]
+
+
+def test_a_refused_key_stops_the_run_and_is_not_the_systems_failure(admin):
+    with Server(lambda request: Reply("", 401)) as server:
+        connect(admin, server)
+        job = run(admin, OURS)
+    assert (job.state, len(server.requests)) == ("failed", 1)
+    assert recording.standing_of(admin, "r").answers == 0
+    assert run(admin, {"kind": "baseline"}).state == "done"
+
+
+def test_one_run_is_one_system_on_one_version(admin):
+    run(admin, {"kind": "baseline"})
+    add_run(admin, [row(0)], "imported", "doors")
+    import_questions(admin, jsonl(question(9)), "doors", approve=True)
+    run(admin, {"kind": "baseline"}, "second")
+    for name, set_name, settings, cause in (
+        ("r", "doors", {"top_k": 3}, r"other settings \(top_k\)"),
+        ("r", "doors@2", {}, "is on doors@1"),
+        ("imported", "doors", {}, "was imported"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            run(admin, {"kind": "baseline", **settings}, name, set_name)
+    assert "Nothing was left" in run(admin, {"kind": "baseline", "timeout": 5}).messages[1]
+    with pytest.raises(InputError, match="does not have that question"):
+        recording.save_answers(admin, "r", {-1: Answer("x")})
+
+
+def test_the_server_calls_only_what_an_admin_saved(admin):
+    expert = replace(admin, role="expert")
+    with Server(right) as ours, Server(right) as other, LLMServer(lambda request: "hi") as llm:
+        connect(admin, ours)
+        save_endpoint(admin, "llm", llm.endpoint, "sk-0123456789")
+        with pytest.raises(ForbiddenError):
+            connect(expert, other)
+        for description in (
+            {"kind": "http", "url": other.url, "answer_path": "answer"},
+            {"kind": "chat", "model": "m", "base_url": other.url},
+            {"kind": "python", "function": "os:getcwd"},
+        ):
+            with pytest.raises(InputError, match="started by a command"):
+                run(expert, description)
+        run(expert, OURS | {"url": other.url})
+        chat = {"kind": "chat", "name": "llm", "base_url": other.url}
+        assert systems.try_question(expert, chat, "Hello?").text == "hi"
+        assert other.requests == []
+        connect(admin, other, key="")
+        systems.try_question(expert, OURS, "Door 1?")
+    assert ours.requests[0].headers["Authorization"] == f"Bearer {KEY}"
+    assert llm.requests[0].key == "sk-0123456789"
+    assert "Authorization" not in other.requests[0].headers
+    assert KEY not in repr([systems.list_systems(admin), recording.list_standings(admin)])
+    systems.remove_system(admin, "ours")
+    with pytest.raises(NotFoundError):
+        systems.try_question(expert, OURS, "Door 1?")
