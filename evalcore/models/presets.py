@@ -20,7 +20,6 @@ class Preset:
     title: str
     base_url: str
     model: str
-    needs_key: bool = True
     extra_body: dict[str, Any] = field(default_factory=dict)
 
 
@@ -34,8 +33,8 @@ PRESETS = {
         extra_body={"enable_thinking": False},
     ),
     "deepseek": Preset("DeepSeek", "https://api.deepseek.com/v1", "deepseek-chat"),
-    "ollama": Preset("Ollama", "http://localhost:11434/v1", "qwen3:8b", needs_key=False),
-    "vllm": Preset("vLLM", "http://localhost:8000/v1", "Qwen/Qwen3-8B", needs_key=False),
+    "ollama": Preset("Ollama", "http://localhost:11434/v1", "qwen3:8b"),
+    "vllm": Preset("vLLM", "http://localhost:8000/v1", "Qwen/Qwen3-8B"),
 }
 
 

@@ -17,6 +17,16 @@ from evalcore.workflows.raters import Spent
 
 _RELEASE = re.compile(r"([-:]latest|-\d{4}-\d\d-\d\d|-\d{4,8})$")
 _REASONS_SHOWN = 3
+# A job's messages are written before anyone knows the reader's language.
+_TITLES = {
+    "correctness": Message("Correctness"),
+    "correctness_score": Message("Correctness score"),
+    "faithfulness": Message("Faithfulness"),
+    "relevancy": Message("Relevancy"),
+    "answer_relevancy": Message("Answer relevancy"),
+    "context_relevancy": Message("Context relevancy"),
+    "pairwise": Message("Pairwise comparison"),
+}
 
 
 def ahead(total: int, pending: int, use: Spent, endpoint: Endpoint | None) -> list[Message]:
@@ -41,7 +51,7 @@ def not_applicable(rubric: str, given: Mapping[int, Verdict], among: int) -> lis
     return [
         Message(
             "{rubric} does not apply to {share:.0%} of the items. {reason}",
-            rubric=rubric,
+            rubric=_TITLES.get(rubric, rubric),
             share=max(count / among, 0.01),
             reason=_reason(reason),
         )
@@ -70,7 +80,7 @@ def outcome(sql: Sql, run_id: int, against_id: int | None, version: JudgeVersion
         Message(
             "{rubric} by {judge}: {scored:,} of {total:,} scored, {unscored:,} unscored, "
             "{excused:,} not applicable.",
-            rubric=version.rubric,
+            rubric=_TITLES.get(version.rubric, version.rubric),
             judge=version.reference,
             scored=scored,
             total=total,

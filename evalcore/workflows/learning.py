@@ -19,6 +19,7 @@ from evalcore.judges.foregone import foregone
 from evalcore.models.prompting import estimate_tokens, json_objects, without_thinking
 from evalcore.store import items, judging, rubrics, runs, settings
 from evalcore.store import labels as store_labels
+from evalcore.store.sql import Sql
 from evalcore.workflows import blindness, catalogue, endpoints, labels, rubric_edits
 from evalcore.workflows.caller import Caller, workflow
 
@@ -132,14 +133,14 @@ def propose(caller: Caller, run: str, rubric: str, endpoint: str, language: Lang
 def keep(caller: Caller, proposal: Proposal) -> None:
     """Save it, with any edits, until it is adopted or discarded."""
     with caller.db.write() as sql:
-        settings.put(sql, _slot(proposal.rubric), asdict(proposal))
+        settings.put(sql, _slot(sql, proposal.run, proposal.rubric), asdict(proposal))
 
 
 @workflow("expert")
 def kept_proposal(caller: Caller, run: str, rubric: str) -> Proposal | None:
     with caller.db.read() as sql:
-        saved = settings.get(sql, _slot(rubric))
-    if not saved or saved["run"] != run:
+        saved = settings.get(sql, _slot(sql, run, rubric))
+    if not saved:
         return None
     lessons = tuple(Lesson(**each) for each in saved["lessons"])
     return Proposal(**saved | {"lessons": lessons, "tuned_on": tuple(saved["tuned_on"])})
@@ -161,17 +162,17 @@ def adopt(caller: Caller, proposal: Proposal) -> None:
         rubric = catalogue.rubric_named(caller, proposal.rubric)
         before = rubric, rubric_edits.instructions_for(caller, rubric.name)
         rubric_edits.save_rubric(caller, *proposal.applied(*before), seen=before)
-        discard(caller, rubric.name)
+        discard(caller, proposal)
 
 
 @workflow("expert")
-def discard(caller: Caller, rubric: str) -> None:
+def discard(caller: Caller, proposal: Proposal) -> None:
     with caller.db.write() as sql:
-        settings.put(sql, _slot(rubric), None)
+        settings.put(sql, _slot(sql, proposal.run, proposal.rubric), None)
 
 
-def _slot(rubric: str) -> str:
-    return f"proposal:{rubric}"
+def _slot(sql: Sql, run: str, rubric: str) -> str:
+    return f"run/{runs.named(sql, run).id}/proposal/{rubric}"
 
 
 def _varied(

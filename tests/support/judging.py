@@ -1,10 +1,15 @@
 """Runs to judge, and judging them to the end."""
 
+import json
+import re
+
 from evalcore.workflows import answer_import, exports, jobs, judging
 from evalcore.workflows.judging import Batch
 from tests.support.llm_server import verdict
 from tests.support.product import wait_for
 from tests.support.rows import jsonl, rows_of
+
+UNIT_RULE = "An answer must give its unit."
 
 
 def answer(number, **more):
@@ -21,6 +26,29 @@ def answer(number, **more):
 def by_comparing(request):
     """A script that passes an answer which is the golden one."""
     return verdict("pass" if request.part("answer") == request.part("golden_answer") else "fail")
+
+
+def with_or_without_unit(number, **more):
+    """A graded row. Reviewers fail the odd ones, whose answers lack their unit."""
+    has_unit = number % 2 == 0
+    grade = {"reviewer": "r1", "rubric": "correctness", "blind": True}
+    grade |= {"label": "pass"} if has_unit else {"label": "fail", "note": "No unit."}
+    return {
+        "answer_id": f"a{number}",
+        "question": f"How long is stage {number}?",
+        "golden_answer": f"{number} days",
+        "answer": f"{number} days" if has_unit else str(number),
+        "grades": [grade],
+        **more,
+    }
+
+
+def learns_units(request):
+    """A script that passes everything until it is told the rule. Then it overdoes it on 2 to 8."""
+    if "<guideline>" in request.prompt:
+        return json.dumps({"guideline": UNIT_RULE})
+    fault = not re.fullmatch(r"(0|\d\d) days", request.part("answer"))
+    return verdict("fail" if fault and UNIT_RULE in request.prompt else "pass")
 
 
 def add_run(caller, rows, name="v1", set_name=None):

@@ -59,7 +59,7 @@ def test_several_rubrics_at_once_with_rows_that_need_no_call(admin, server):
     assert (preview.items, preview.calls, len(server.requests)) == (8, 4, 4)
     assert (job.state, job.done, job.total) == ("done", 8, 8)
     assert job.messages[:2] == (
-        "correctness by scripted@1: 3 of 4 scored, 0 unscored, 1 not applicable.",
+        "Correctness by scripted@1: 3 of 4 scored, 0 unscored, 1 not applicable.",
         "1 × The question has no golden answer.",
     )
 

@@ -1,6 +1,3 @@
-"""The judge passes every answer, until it learns that reviewers fail those without a unit."""
-
-import json
 import re
 
 import pytest
@@ -15,42 +12,15 @@ from evalcore.workflows import (
     learning,
     question_import,
 )
-from tests.support.judging import add_run, finished, judged
-from tests.support.llm_server import LLMServer, in_turn, verdict
+from tests.support.judging import UNIT_RULE, add_run, finished, judged, learns_units
+from tests.support.judging import with_or_without_unit as row
+from tests.support.llm_server import LLMServer, in_turn
 from tests.support.rows import jsonl
-
-RULE = "An answer must give its unit."
-
-
-def row(number, **more):
-    has_unit = number % 2 == 0
-    grade = {"reviewer": "r1", "rubric": "correctness", "blind": True}
-    grade |= {"label": "pass"} if has_unit else {"label": "fail", "note": "No unit."}
-    return {
-        "answer_id": f"a{number}",
-        "question": f"How long is stage {number}?",
-        "golden_answer": f"{number} days",
-        "answer": f"{number} days" if has_unit else str(number),
-        "grades": [grade],
-        **more,
-    }
-
-
-def pupil(request):
-    if "<guideline>" in request.prompt:
-        return json.dumps({"guideline": RULE})
-    strict = RULE in request.prompt and "days" not in request.part("answer")
-    return verdict(
-        "fail" if strict or request.part("answer") in BLIND_SPOT[RULE in request.prompt] else "pass"
-    )
-
-
-BLIND_SPOT = {False: set(), True: {f"{n} days" for n in (2, 4, 6, 8)}}
 
 
 @pytest.fixture
 def server(admin):
-    with LLMServer(pupil) as server:
+    with LLMServer(learns_units) as server:
         endpoints.save_endpoint(admin, "ours", server.endpoint)
         yield server
 
@@ -74,7 +44,7 @@ def test_a_better_judge_is_proposed_tested_on_other_questions_and_adopted(admin,
     proposal = proposed(admin, [row(n) for n in range(80)])
     taught = stages(server.requests[-1].prompt)
     assert "<reviewer_note>\nNo unit." in server.requests[-1].prompt
-    assert (proposal.guideline, len(proposal.lessons)) == (RULE, 6)
+    assert (proposal.guideline, len(proposal.lessons)) == (UNIT_RULE, 6)
     assert learning.kept_proposal(admin, "v1", "correctness") == proposal
 
     server.requests.clear()
@@ -95,7 +65,7 @@ def test_a_better_judge_is_proposed_tested_on_other_questions_and_adopted(admin,
     learning.adopt(admin, proposal)
     judged(admin, "ours")
     assert len(server.requests) == 80
-    assert catalogue.rubric_named(admin, "correctness").words("zh").guideline == RULE
+    assert catalogue.rubric_named(admin, "correctness").words("zh").guideline == UNIT_RULE
     report = agreement.measure_agreement(admin, "v1")
     assert (report.judge, report.n, report.tuned) == ("scripted@2", len(tested), 80 - len(tested))
 

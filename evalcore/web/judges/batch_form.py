@@ -41,6 +41,7 @@ def choose(run: Run) -> Batch | None:
         t("Rubrics"),
         offered,
         selection_mode="multi",
+        wrap=True,
         default=[asked if asked in offered else "correctness"],
         format_func=lambda name: t("{text}", text=rubrics[name].words(language()).title),
     )

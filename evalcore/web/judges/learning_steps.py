@@ -45,7 +45,7 @@ def _propose(run: Run, rubric: Rubric) -> None:
     if not halves.corrected:
         text = t(
             "No evidence yet: reviewers have not corrected the judge on any of the {count:,} "
-            "graded answers that it may learn from. Review more, and add a note when you override it.",
+            "graded answers that it may learn from. Review more, and leave notes.",
             count=len(halves.learn),
         )
         st.info(text, icon=":material/lightbulb:")
@@ -76,7 +76,7 @@ def _edit(proposal: Proposal, rubric: Rubric) -> Proposal:
         st.text(rubric.words(proposal.language).guideline)
     kept = []
     for lesson, item in learning.show_lessons(caller(), proposal.lessons):
-        with st.container(border=True):
+        with st.container(border=True, gap="xsmall"):
             if st.checkbox(t("Show the judge this example"), True, key=f"{key}_{item.id}"):
                 kept.append(lesson)
             cases.show(rubric, item, {t("Reviewers"): lesson.label})
@@ -123,15 +123,23 @@ def _result(contest: Contest, rubric: Rubric) -> None:
         return
     st.write(
         t(
-            "It matches them on {new}, against {old} now: a difference of {difference}. That is on "
-            "the {count:,} of {items:,} held-out answers that both scored, with 95% intervals.",
+            "Matches reviewers: {new} as proposed, and {old} now.",
             new=figure(contest.new),
             old=figure(contest.old),
-            difference=figure(contest.difference, "+.0%"),
+        )
+        + "  \n"
+        + t("Difference: {difference}.", difference=figure(contest.difference, "+.0%"))
+    )
+    st.caption(
+        t(
+            "On the {count:,} of {items:,} held-out answers that both scored, with 95% intervals.",
             count=contest.new.n,
             items=contest.items,
         )
     )
+    low, high = contest.difference.low or 0, contest.difference.high or 0
+    if contest.evidence == "none" and not low <= 0 <= high:
+        st.caption(t("So few verdicts changed that chance could still explain the difference."))
     if contest.assisted:
         st.caption(
             t(
@@ -147,6 +155,9 @@ def _result(contest: Contest, rubric: Rubric) -> None:
 
 
 def _changes(title: str, changes: list[Change], rubric: Rubric) -> None:
+    if not changes:
+        st.write(title)
+        return
     listing = st.expander(title, on_change="rerun")
     if not listing.open:
         return
@@ -173,5 +184,5 @@ def _decide(proposal: Proposal) -> None:
             st.toast(t("Saved. Judge a run again to use it."), icon=":material/check:")
             navigation.go("judge", run=proposal.run, rubric=proposal.rubric)
         if discard:
-            learning.discard(caller(), proposal.rubric)
+            learning.discard(caller(), proposal)
             done(t("The proposal is discarded."))

@@ -35,7 +35,7 @@ def show(rubric: Rubric) -> None:
     with editing:
         edited = _wording(began[0], key), _instructions(*began, key)
         _buttons(edited, began, saved, slot)
-    with trying, st.container(border=True):
+    with trying:
         _try(*edited)
 
 
@@ -129,7 +129,7 @@ def _try(rubric: Rubric, told: Instructions) -> None:
         run = pick_run()
     if endpoint is None:
         return
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="center"):
         same, others = st.button(t("Try it")), st.button(t("Try other answers"), type="tertiary")
         navigation.link("judge", run=run.name, rubric=rubric.name)
     st.session_state["try_seed"] = seed = st.session_state.get("try_seed", 0) + others
@@ -143,7 +143,9 @@ def _try(rubric: Rubric, told: Instructions) -> None:
     if last != asked:
         st.warning(t("These are from before your last change."))
     for each in results:
-        st.divider()
-        said = {t("This edit"): each.verdict.label}
-        cases.show(rubric, each.item, said | ({t("Before"): each.before} if each.before else {}))
-        cases.show_feedback(each.verdict)
+        with st.container(border=True, gap="xsmall"):
+            said = {t("This edit"): each.verdict.label}
+            cases.show(
+                rubric, each.item, said | ({t("Before"): each.before} if each.before else {})
+            )
+            cases.show_feedback(each.verdict)
