@@ -63,16 +63,16 @@ class Agreement:
     pass_rate: Correction | None
 
 
-@workflow("reviewer", route="agreement")
+@workflow("reviewer", route="runs/agreement")
 def measure_agreement(
     caller: Caller,
-    run: str,
+    run_name: str,
     rubric: str = "correctness",
     judge: str | None = None,
     basis: Basis | None = None,
 ) -> Agreement:
     """The judge against people, and people against each other. Blind grades lead by default."""
-    sheet = sheet_of(caller, run, rubric, judge)
+    sheet = sheet_of(caller, run_name, rubric, judge)
     basis = basis or leading_basis(sheet)
     votes, whole_run = votes_behind(sheet, basis)
     graded: dict[Basis, pd.DataFrame] = {

@@ -15,7 +15,7 @@ from evalcore.workflows.labels import Sheet, latest_sheet, sheet_of
 MOST_SEED = 999_999_999
 
 
-@workflow("expert", route="audits/draw")
+@workflow("expert")
 def draw_audit(
     caller: Caller,
     run: str,

@@ -184,12 +184,7 @@ def arrive_as(person, name, url):
     page, received = person(), []
     page.on("websocket", lambda socket: socket.on("framereceived", received.append))
     page.on("requestfinished", lambda request: request.post_data and received.append(request))
-    visit(page, f"{url}/accounts")
-    page.locator(".st-key-top_bar").get_by_test_id("stPopoverButton").click()
-    page.get_by_role("textbox", name="Your name").fill(name)
-    page.keyboard.press("Enter")
-    expect(page.locator(".st-key-top_bar")).to_contain_text(name)
-    settle(page)
+    page.context.add_cookies([{"name": "evalcore_name", "value": name, "url": url}])
 
     def so_far():
         return b"".join(
