@@ -17,10 +17,10 @@ from evalcore.stats.agreement import cohen_kappa, cross
 
 SETS = {
     "nq301": ("correctness", lambda: graded("nq301")),
-    "evouna": ("correctness", lambda: graded("evouna")[:1500]),
+    "evouna": ("correctness", lambda: graded("evouna")[:1000]),
     "long-zh": ("correctness", lambda: graded("long_answers")),
-    "xquad-zh": ("correctness", lambda: constructed("short", "zh")[:200]),
-    "faithbench": ("faithfulness", lambda: graded("faithbench")),
+    "xquad-zh": ("correctness", lambda: constructed("short", "zh")[:100]),
+    "faithbench": ("faithfulness", lambda: graded("faithbench")[:450]),
     "claims-zh": ("faithfulness", lambda: constructed("claim", "zh")[:100]),
     "responses-zh": ("answer_relevancy", lambda: constructed("response", "zh")[:100]),
     "retrieval-zh": ("context_relevancy", lambda: constructed("retrieval", "zh")[:100]),

@@ -62,7 +62,7 @@ def _first_line(error: Exception) -> str:
 
 @functools.cache
 def _load(task: str, name: str) -> Any:
-    from huggingface_hub.utils import enable_progress_bars
+    from huggingface_hub.utils.tqdm import enable_progress_bars
     from sentence_transformers import CrossEncoder, SentenceTransformer
     from transformers.utils import logging
 

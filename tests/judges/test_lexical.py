@@ -86,6 +86,19 @@ def test_statements_leave_out_what_asserts_nothing():
     ]
 
 
+@pytest.mark.parametrize(
+    ("answer", "claim"),
+    [
+        ("Of course, dogs are welcome.", "dogs are welcome."),
+        ("Thanks to the merger, sales rose.", "Thanks to the merger, sales rose."),
+        ("感谢您的提问，宠物可以入内。", "宠物可以入内。"),
+        ("请联系分机8800。", "请联系分机8800。"),
+    ],
+)
+def test_a_courtesy_does_not_hide_a_claim(answer, claim):
+    assert statements(answer, 32) == [claim]
+
+
 def test_text_with_no_punctuation_is_cut_and_none_of_it_lost():
     text = "没有标点的长文本" * 500
     pieces = sentences(text, 60)

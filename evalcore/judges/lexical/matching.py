@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evalcore.domain.ratings import Case
+from evalcore.domain.refusals import is_refusal
 from evalcore.domain.text import language_of, tokens
-from evalcore.judges.lexical.sentences import clauses, sentences, statements
+from evalcore.judges.lexical.sentences import clauses, sentences, statements, unmarked
 from evalcore.judges.lexical.terms import Terms, is_negated, merged, terms_of, without_stance
 
 # In tokens. Two pieces of the longest kind and a question fit the entailment model's window.
@@ -66,8 +67,8 @@ class Support:
 
 def closest_points(case: Case) -> list[Point]:
     """The points of whichever golden answer the answer's words come closest to."""
-    text = case.answer.text or ""
-    answer = statements(text, _SENTENCE) or sentences(text, _SENTENCE)
+    said = sentences(unmarked(case.answer.text or ""), _SENTENCE)
+    answer = [sentence for sentence in said if not is_refusal(sentence)] or said
     candidates = [
         [_point(point, golden, answer, case.golden.question) for point in _points(golden)]
         for golden in case.golden.golden_answers

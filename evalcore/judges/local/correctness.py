@@ -64,6 +64,11 @@ def settled(case: Case, points: list[Point]) -> Finding | None:
     first = points[0]
     if all(point.verbatim for point in points):
         return Finding(SURE, (Remark("verbatim", golden),))
+    # With both sides of "tea or coffee?" in the question, the model sees either as entailed.
+    asked = terms_of(case.golden.question)
+    offered = stance(golden) is None and terms_of(golden).words <= asked.words
+    if offered and first.recall < 0.5 and terms_of(answer).share_in(asked) >= 0.5:
+        return Finding(0.1, (Remark("differs", golden, first.passage),))
     # Where only some numbers differ, in an answer that says much else, they may be about that.
     plainly = first.precision >= 0.5 or terms_of(golden).numbers <= set(first.missing_numbers)
     if is_phrase(points) and first.conflicts and plainly:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from evalcore.domain.ratings import Case, Claim
 from evalcore.domain.text import language_of
-from evalcore.judges.lexical.matching import Sentence, Support, context_sentences, joined, supports
+from evalcore.judges.lexical.matching import Support, context_sentences, joined, supports
 from evalcore.judges.local.findings import Finding, Remark
 from evalcore.judges.local.rounds import Asking, Request
 from evalcore.judges.local.support import SURE, support
@@ -16,13 +16,7 @@ def faithfulness(case: Case) -> Asking[Finding]:
     claims = supports(case)
     if not claims:
         return Finding(SURE, (Remark("no_claims"),))
-    pool = context_sentences(case)
-    languages = {language_of(sentence.text) for sentence in pool}
-    claims = [
-        _translated(claim, pool) if languages - {language_of(claim.claim)} else claim
-        for claim in claims
-    ]
-
+    claims = _across_languages(case, claims)
     checked = {claim: found for claim in claims if (found := _settled(claim))}
     unsure = [claim for claim in claims if claim not in checked]
     scores = yield Request(
@@ -57,14 +51,20 @@ def _settled(claim: Support) -> tuple[float, Remark] | None:
     return None
 
 
-def _translated(claim: Support, pool: list[Sentence]) -> Support:
+def _across_languages(case: Case, claims: list[Support]) -> list[Support]:
     """Words cannot find a passage in another language, so it is found by meaning."""
-    if claim.near >= 0.5:
-        return claim
-    vectors = models.embed([claim.claim, *(sentence.text for sentence in pool)])
-    nearest = (-(vectors[1:] @ vectors[0])).argsort(kind="stable")[:2]
-    passage = tuple(pool[index] for index in sorted(nearest))
-    return replace(claim, passage=passage, best=pool[nearest[0]], negated=False)
+    languages = {language_of(context.text) for context in case.answer.contexts or ()}
+    lost = [c for c in claims if c.passage and c.near < 0.5 and languages - {language_of(c.claim)}]
+    if not lost:
+        return claims
+    pool = context_sentences(case)
+    vectors = models.embed([*(claim.claim for claim in lost), *(each.text for each in pool)])
+    found = {}
+    for claim, cosines in zip(lost, vectors[: len(lost)] @ vectors[len(lost) :].T, strict=True):
+        nearest = (-cosines).argsort(kind="stable")[:2]
+        passage = tuple(pool[index] for index in sorted(nearest))
+        found[claim] = replace(claim, passage=passage, best=pool[nearest[0]], negated=False)
+    return [found.get(claim, claim) for claim in claims]
 
 
 def _claim(claim: Support, supported: bool) -> Claim:
