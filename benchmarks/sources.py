@@ -13,7 +13,6 @@ import time
 import tomllib
 from collections import Counter
 from dataclasses import replace
-from itertools import zip_longest
 from pathlib import Path
 
 from evalcore.domain.files import File
@@ -28,6 +27,8 @@ from evalcore.store import sets
 from evalcore.workflows import checks, documents, drafting, jobs, suggestions
 from evalcore.workflows.caller import owner
 from evalcore.workflows.workspace import Workspace
+
+ORDERS = 20
 
 
 def share(count, total):
@@ -116,22 +117,27 @@ def report_xquad(folder, language):
 
 
 def report_grouping():
+    """Which wording leads a group depends on their order, so this is the mean over many."""
     lists = tomllib.loads(Path(__file__).with_name("rewordings.toml").read_text(encoding="utf-8"))
     for language, groups in lists.items():
         subject = {query: n for n, group in enumerate(groups) for query in group}
-        queries = [query for turn in zip_longest(*groups) for query in turn if query]
-        ways = {"by words": None} | (
-            {"by meaning": local.embed(queries)} if local.available() else {}
-        )
-        for how, vectors in ways.items():
-            joined = Counter(
-                subject[query] == subject[queries[leader]]
-                for query, leader in zip(queries, grouping.leaders(queries, vectors), strict=True)
-                if queries[leader] != query
-            )
+        queries = list(subject)
+        for how in ("by words", "by meaning")[: 1 + local.available()]:
+            vectors = local.embed(queries) if how == "by meaning" else None
+            joined = Counter()
+            for seed in range(ORDERS):
+                order = random.Random(seed).sample(range(len(queries)), len(queries))
+                asked = [queries[n] for n in order]
+                leaders = grouping.leaders(asked, None if vectors is None else vectors[order])
+                joined.update(
+                    subject[query] == subject[asked[leader]]
+                    for query, leader in zip(asked, leaders, strict=True)
+                    if asked[leader] != query
+                )
             print(
-                f"Grouping, {language}, {how}: {joined[True]} of {len(queries) - len(groups)} "
-                f"rewordings joined a right group, and {joined[False]} queries a wrong one"
+                f"Grouping, {language}, {how}: of {len(queries) - len(groups)} rewordings, "
+                f"{joined[True] / ORDERS:.1f} joined a right group; "
+                f"{joined[False] / ORDERS:.1f} queries joined a wrong one"
             )
 
 

@@ -43,6 +43,8 @@ _COUNT = _names(
 _USER = "user|human|customer|visitor|client|guest|q|用户|客户|访客|顾客|员工|问"
 _BOT = "assistant|bot|chatbot|ai|gpt|model|agent|system|tool|a|客服|机器人|助手|坐席|系统|答"
 
+# A terminal's colours, and the padding of fixed-width exports.
+_CONTROLS = re.compile(r"\x1b\[[\d;]*m|\x00")
 _STAMP = re.compile(
     r"^\[?(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?/\d\d?/\d{2,4})"
     r"(?:[ T,]+\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AP]M|Z|[+-]\d\d:?\d\d)?\]?|\]|(?=\t))[\s|,-]*"
@@ -110,7 +112,7 @@ def _plain_lines(file: File) -> list[str] | None:
             return None
     if suffix == ".json" or re.match(r'\s*(\[\s*)?\{\s*"', text):
         return None
-    lines = text.splitlines()
+    lines = _CONTROLS.sub("", text).splitlines()
     guards.check_shape(rows=len(lines))
     head = list(islice(filter(str.strip, lines), HEAD_ROWS))
     for line in head[:5]:
@@ -221,7 +223,7 @@ def _tally(queries: Iterable[tuple[str, int]]) -> QueryLog:
     """Spellings that differ in case, spaces or the closing mark count as the commonest of them."""
     written: Counter[str] = Counter()
     for text, count in queries:
-        written[" ".join(text.split())] += count
+        written[" ".join(_CONTROLS.sub("", text).split())] += count
     spellings: dict[str, list[str]] = defaultdict(list)
     left_out = 0
     for text, count in written.most_common():

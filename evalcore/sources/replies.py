@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from typing import Any
 
 from rapidfuzz import fuzz
@@ -114,7 +115,12 @@ def _nearly(quote: str, text: str) -> Span | None:
     near = fuzz.partial_ratio_alignment(quote, text, score_cutoff=_CLOSE_ENOUGH)
     if not near:
         return None
-    start, stop = near.dest_start, near.dest_end
+    # The match is as long as the quote, and the source's sentence may be a little longer.
+    slack = len(quote) // 8
+    offset = max(0, near.dest_start - slack)
+    matcher = SequenceMatcher(None, quote, text[offset : near.dest_end + slack], autojunk=False)
+    blocks = [block for block in matcher.get_matching_blocks() if block.size > 1]
+    start, stop = offset + blocks[0].b, offset + blocks[-1].b + blocks[-1].size
     while start and _one_word(text[start - 1 : start + 1]):
         start -= 1
     while stop < len(text) and _one_word(text[stop - 1 : stop + 1]):

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evalcore.domain.text import normalise
+from evalcore.domain.text import language_of, normalise
 from evalcore.judges.lexical.terms import is_negated, terms_of
 from evalcore.stats.neighbours import Vectors
 
@@ -46,6 +46,7 @@ _FRAME = re.compile(
 @dataclass(frozen=True, slots=True)
 class _Gist:
     words: frozenset[str]
+    pairs: tuple[tuple[str, str], ...]
     numbers: frozenset[str]
     asks: frozenset[str]
     negated: bool
@@ -72,13 +73,14 @@ def is_rewording(first: str, second: str, cosine: float | None = None) -> bool:
     if contrast(first, second) or (one.negated != other.negated and shared >= LEAST_OVERLAP):
         return False
     swapped = bool(one.words - other.words and other.words - one.words)
-    if cosine is None:
-        return shared >= _SAME_OVERLAP and not swapped
-    if swapped:
+    if _qualified_apart(one, other) or (swapped and shared >= _SWAP_OVERLAP):
         # One sentence with a word swapped: London for Paris more often than a synonym.
-        return cosine >= (_SYNONYM_COSINE if shared >= _SWAP_OVERLAP else LEAST_COSINE)
-    # A word added to a short question narrows it: 陪产假 is not 产假.
-    return cosine >= (LEAST_COSINE if shared >= _SAME_OVERLAP else _NARROWER_COSINE)
+        return cosine is not None and cosine >= _SYNONYM_COSINE
+    if cosine is None:
+        return shared >= _SAME_OVERLAP
+    # A word added to a short question narrows it: a claim's deadline is not the claim.
+    narrower = not swapped and shared < _SAME_OVERLAP
+    return cosine >= (_NARROWER_COSINE if narrower else LEAST_COSINE)
 
 
 def word_vectors(texts: Sequence[str]) -> Vectors:
@@ -90,6 +92,21 @@ def word_vectors(texts: Sequence[str]) -> Vectors:
     return vectors
 
 
+def _qualified_apart(one: _Gist, other: _Gist) -> bool:
+    """Whether a word that they share is qualified differently, as in sick leave and annual leave.
+
+    One character is enough to make another Chinese noun: 陪产假 is not 产假.
+    """
+    ours, theirs = (
+        {(word, head) for word, head in this.pairs if word not in that.words and head in that.words}
+        for this, that in ((one, other), (other, one))
+    )
+    if {head for _, head in ours} & {head for _, head in theirs}:
+        return True
+    extra = one.words ^ other.words
+    return len(extra) == 1 and any(language_of(word) == "zh" for word, _ in ours | theirs)
+
+
 @functools.lru_cache(maxsize=32_768)
 def _gist(text: str) -> _Gist:
     folded = normalise(text[:_READ])
@@ -97,4 +114,4 @@ def _gist(text: str) -> _Gist:
     terms = terms_of(core if any(map(str.isalnum, core)) else folded)
     asks = frozenset(kind for kind, pattern in _ASKS.items() if pattern.search(folded))
     # "One" and 一 are mostly articles.
-    return _Gist(terms.words, terms.numbers - {"1"}, asks, is_negated(core))
+    return _Gist(terms.words, tuple(terms.pairs), terms.numbers - {"1"}, asks, is_negated(core))

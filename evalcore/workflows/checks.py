@@ -154,7 +154,7 @@ def _repeated(db: Database, set_id: int, golden: Golden, own_id: int | None) -> 
     repeated = []
     for each in sorted(found, key=_seniority):
         if each.id == own_id:
-            break
+            return [] if each.status == "rejected" else repeated
         if each.status != "rejected" and duplicates.is_duplicate(
             golden, each.golden, cosines[each.id]
         ):

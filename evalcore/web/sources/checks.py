@@ -21,7 +21,9 @@ def show_checks(
     if not golden.question.strip():
         return
     checked = checks.check(caller(), set_id, golden, question.id if question else None)
-    if reasons := [t(flag.reason) for flag in checked.flags if flag.kind != "duplicate"]:
+    # It is too early to miss a source while only the question has been typed.
+    unsaid = ("duplicate",) if question or golden.golden_answers else ("duplicate", "source")
+    if reasons := [t(flag.reason) for flag in checked.flags if flag.kind not in unsaid]:
         st.warning("  \n".join(reasons), icon=":material/warning:")
     if not golden.answerable and (quote := golden.metadata.get("closest_quote")):
         st.caption(t("The closest that its source comes: “{quote}”", quote=str(quote)))

@@ -79,7 +79,7 @@ def _order(names: list[str]) -> Order:
         t("Calls at most, this time"),
         1,
         value=_FIRST_CALLS,
-        step=_FIRST_CALLS,
+        step=5,
         key="generate_most",
         help=t("They are spread over the documents. Start again to go on with other passages."),
     )
@@ -91,11 +91,11 @@ def _order(names: list[str]) -> Order:
 def _edited(brief: Brief, languages: list[Language]) -> Brief:
     """Only what differs from Evalcore's own prompt is kept, so that the rest can improve."""
     instructions = dict(brief.instructions)
-    for language in languages:
+    for language in (each for each in _PROMPTS if each in languages):
         instructions[language] = st.text_area(
-            t(_PROMPTS[language]),
+            t(_PROMPTS[language]) if len(languages) > 1 else t("Prompt"),
             brief.instructions_in(language),
-            height=170 if len(languages) == 1 else 125,
+            height=160,
             key=f"generate_prompt_{language}",
             help=t(
                 "Say who your users are and what they care about. The passage and the form of "

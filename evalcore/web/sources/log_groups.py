@@ -1,6 +1,7 @@
 """A log's groups, the most asked first, with the form that turns one into a draft."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from evalcore.domain.digests import digest
 from evalcore.domain.logs import Group, Log, State
@@ -25,23 +26,23 @@ _STATES: dict[State, Message] = {
     "dismissed": Message("Dismissed"),
 }
 _LISTED = 200
-_WORDINGS_SHOWN = 30
+_WORDINGS_SHOWN = 12
 
 
 def show_log(imported: list[Log]) -> None:
     by_name = {each.name: each for each in imported}
-    left, right = st.columns([5, 6], gap="medium")
-    with left:
-        with st.container(horizontal=True, vertical_alignment="bottom"):
+    ranking, form, beside = st.columns(3)
+    with ranking:
+        with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
             log = by_name[pick("log", t("Log"), list(by_name))]
-            if st.button(t("Import another"), icon=":material/upload:"):
+            if st.button(t("Import another")):
                 st.dialog(t("Import the log"), width="medium")(import_form)()
             _delete_button(log)
         _grouping(log)
         state, shown = _ranking(log)
-    with right:
+    with form, st.container(gap="xsmall"):
         if shown and state == "open":
-            _draft(log, shown)
+            _draft(log, shown, beside.container(gap="xsmall"))
         elif shown:
             _settled(log, shown)
 
@@ -114,10 +115,11 @@ def _chosen(groups: list[Group], place: object) -> Group:
         {
             plain("Query"): texts,
             asked: [each.asked for each in groups],
-            plain("Wordings"): [len(each.wordings) for each in groups],
         },
         column_config={
-            asked: st.column_config.ProgressColumn(format="%d", max_value=groups[0].asked)
+            asked: st.column_config.ProgressColumn(
+                width=110, format="%d", max_value=groups[0].asked
+            )
         },
         hide_index=True,
         height=min(len(groups), 11) * 35 + 38,
@@ -131,7 +133,7 @@ def _chosen(groups: list[Group], place: object) -> Group:
     return chosen
 
 
-def _draft(log: Log, shown: Group) -> None:
+def _draft(log: Log, shown: Group, beside: DeltaGenerator) -> None:
     key = f"log_{log.id}_{digest(shown.text)[:12]}"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         set_name = pick_or_name_set()
@@ -144,7 +146,8 @@ def _draft(log: Log, shown: Group) -> None:
     apart = _wordings(shown, key)
     if dismissed:
         _settle(log, shown, "dismissed", t("Dismissed “{text}”.", text=shown.text), apart=apart)
-    if saved := new_question(set_name, logs.draft_from(log, shown, apart), key=key):
+    start = logs.draft_from(log, shown, apart)
+    if saved := new_question(set_name, start, key=key, help_in=beside):
         _settle(log, shown, "drafted", t("Saved as a draft."), saved.id, apart)
     show_mix(id_of(set_name))
 
@@ -162,6 +165,8 @@ def _wordings(shown: Group, key: str) -> list[str]:
         format_func=lambda text: f"{escape(text[:60].strip())} ×{shown.wordings[text]}",
         key=f"{key}_{digest(others)[:12]}",
     )
+    if unseen := len(shown.wordings) - 1 - len(others):
+        st.caption(t("Rarer wordings in this group: {count:,}", count=unseen))
     return [text for text in others if text not in kept]
 
 

@@ -18,7 +18,7 @@ from evalcore.web.sources.checks import download_notice
 from evalcore.web.visitor import caller
 from evalcore.workflows import endpoints, suggestions
 
-_HEIGHT = 250
+_HEIGHT = 380
 
 
 @dataclass(frozen=True, slots=True)
