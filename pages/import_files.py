@@ -27,8 +27,9 @@ with st.container(horizontal=True, vertical_alignment="center"):
         width="stretch",
     )
     navigation.link("documents", t("Upload documents instead"))
-    blank = blank_spreadsheet(language())
-    st.download_button(t("Blank spreadsheet"), blank.content, blank.name, on_click="ignore")
+    if kind == "questions":
+        blank = blank_spreadsheet(language())
+        st.download_button(t("Blank spreadsheet"), blank.content, blank.name, on_click="ignore")
 
 # The upload stays until its import has succeeded, so a refusal costs nothing that was chosen.
 job_id, upload_id, imported_kind, name = st.session_state.get("import_started", (None,) * 4)
@@ -71,6 +72,8 @@ else:
             st.error(t(found.problem), icon=":material/error:")
         else:
             preview.show_rows(found)
+        for warning in found.warnings[:3]:
+            st.warning(t(warning), icon=":material/warning:")
         if found.notes:
             st.caption(" ".join(map(t, found.notes)))
         if not found.problem and not busy:

@@ -39,6 +39,7 @@ _ORIGINS: dict[str, Origin] = values.spellings(
     }
 )
 _OUTCOMES: dict[str, Outcome] = {fold(outcome): outcome for outcome in get_args(Outcome)}
+_PLAIN_VERDICT = {"judge", "rubric", "label", "feedback"}
 # What LangChain, LlamaIndex, Dify and RAGFlow call a passage's text and its document.
 _TEXT_KEYS = ("text", "quote", "content", "page_content")
 _DOCUMENT_KEYS = ("source_doc", "document_name", "source", "file_name")
@@ -64,6 +65,7 @@ def to_question(row: Row, line: int) -> QuestionRow:
 
 
 def to_answer(row: Row, line: int) -> AnswerRow:
+    question_key = _read(row, "id", name)
     second = _read(row, "second_answer", _answer_text)
     rubric = _read(row, "rubric", name) or ("correctness" if second is None else "pairwise")
 
@@ -72,7 +74,7 @@ def to_answer(row: Row, line: int) -> AnswerRow:
         return tuple(filter(None, found or ()))
 
     return AnswerRow(
-        _golden(row, _read(row, "question_metadata", _object) or {}),
+        _golden(row, _read(row, "question_metadata", _object) or {}, by_id=bool(question_key)),
         Answer(
             text=_read(row, "answer", _answer_text),
             contexts=_read(row, "contexts", _contexts),
@@ -82,7 +84,7 @@ def to_answer(row: Row, line: int) -> AnswerRow:
             user_rating=_read(row, "user_rating", values.rating),
             metadata=row["metadata"],
         ),
-        question_key=_read(row, "id", name),
+        question_key=question_key,
         key=_read(row, "answer_id", name),
         second_answer=second,
         verdicts=ratings("verdicts", _verdict),
@@ -93,17 +95,21 @@ def to_answer(row: Row, line: int) -> AnswerRow:
 
 
 def _read(row: Row, field: str, read: Callable[[Any], _T | None]) -> _T | None:
-    value = row.get(field)
+    if (value := row.get(field)) is None:
+        return None
     try:
-        return None if value is None else read(value)
+        return read(value)
     except InputError as error:
         raise FieldError(field, error) from error
 
 
-def _golden(row: Row, metadata: Row) -> Golden:
-    question = _read(row, "question", text)
+def _golden(row: Row, metadata: Row, *, by_id: bool = False) -> Golden:
+    """An answer may give its question `by_id` alone, and the question's text is then empty."""
+    question = _read(row, "question", text) or ""
     if not question or question.isspace():
-        raise FieldError("question", InputError("The question is empty."))
+        if not by_id:
+            raise FieldError("question", InputError("The question is empty."))
+        question = ""
     return Golden(
         question,
         golden_answers=_read(row, "golden_answer", texts) or (),
@@ -143,6 +149,8 @@ def _error(value: Any) -> str | None:
 def _passage(value: Any) -> tuple[str, str | None]:
     if not isinstance(value, dict):
         return text(value), None
+    if "text" in value and "source_doc" in value:
+        return text(value["text"]), name(value["source_doc"])
     if isinstance(value.get("metadata"), dict):
         value = value["metadata"] | value
     passage = next((value[key] for key in _TEXT_KEYS if key in value), None)
@@ -174,12 +182,21 @@ def _objects(value: Any) -> list[Row]:
 
 def _verdict(each: Row, rubric: str) -> RecordedVerdict:
     label = name(each.get("label"))
+    if label is not None and each.keys() <= _PLAIN_VERDICT:
+        verdict = Verdict(label, text(each.get("feedback")))
+    else:
+        verdict = _detailed_verdict(each, label)
+    judge = name(each.get("judge")) or UNNAMED
+    return RecordedVerdict(judge, name(each.get("rubric")) or rubric, verdict)
+
+
+def _detailed_verdict(each: Row, label: str | None) -> Verdict:
     outcome = values.keyword(each.get("outcome"), _OUTCOMES)
     if label is not None:
         outcome = "scored"
     elif outcome in (None, "scored"):
         outcome = "inconsistent" if each.get("reason") == "inconsistent" else "unreadable"
-    verdict = Verdict(
+    return Verdict(
         label,
         feedback=text(each.get("feedback")),
         outcome=outcome,
@@ -188,8 +205,6 @@ def _verdict(each: Row, rubric: str) -> RecordedVerdict:
         confidence=number(each.get("confidence")),
         claims=tuple(map(_claim, _objects(each.get("claims")))),
     )
-    judge = name(each.get("judge")) or UNNAMED
-    return RecordedVerdict(judge, name(each.get("rubric")) or rubric, verdict)
 
 
 def _claim(each: Row) -> Claim:

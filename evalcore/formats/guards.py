@@ -66,6 +66,14 @@ def check_shape(*, rows: int = 0, columns: int = 0, cells: int = 0) -> None:
         raise InputError("The file has more cells than the limit of {limit:,}.", limit=CELLS)
 
 
+def check_unpacked(size: int) -> None:
+    if size > limits.UNPACKED_BYTES:
+        raise InputError(
+            "Unpacked, the file is larger than the limit of {limit} MB.",
+            limit=limits.UNPACKED_BYTES // limits.MEGABYTE,
+        )
+
+
 def check_document(characters: int) -> None:
     if characters > limits.DOCUMENT_CHARACTERS:
         raise InputError(
@@ -103,11 +111,7 @@ def open_archive(content: bytes) -> Iterator[zipfile.ZipFile]:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if any(member.flag_bits & 1 for member in archive.infolist()):
                 raise encrypted()
-            if sum(member.file_size for member in archive.infolist()) > limits.UNPACKED_BYTES:
-                raise InputError(
-                    "Unpacked, the file is larger than the limit of {limit} MB.",
-                    limit=limits.UNPACKED_BYTES // limits.MEGABYTE,
-                )
+            check_unpacked(sum(member.file_size for member in archive.infolist()))
             yield archive
     # A missing part is a KeyError, and broken XML is a SyntaxError.
     except (

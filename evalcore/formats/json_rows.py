@@ -25,7 +25,7 @@ def _finite(written: str) -> float | None:
 
 
 _DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite, strict=False)
-dump = json.JSONEncoder(ensure_ascii=False).encode
+dump = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def parse(text: str) -> Any:

@@ -30,20 +30,20 @@ class Layout:
     mapping: dict[str, str]
 
     def notes(self) -> Iterator[Message]:
-        """What the person importing the file should know of how it was read."""
+        """How the file was read, where that is not obvious."""
         if self.tool:
             yield Message("Read as a file from {tool}.", tool=self.tool)
         kept = [c for c, field in self.mapping.items() if field == METADATA and fold(c) != METADATA]
         if kept:
             yield Message("Columns kept as metadata: {columns}.", columns=columns.listed(kept))
-        yield from self.table.warnings
 
 
 def read_layout(file: File, kind: Kind, mapping: Mapping[str, str] | None = None) -> Layout:
     """`mapping` gives columns their fields; those that it leaves out go by their headers."""
     mapping = mapping or {}
     asked = [column for column, field in mapping.items() if field == "question"]
-    table, peer = peers.read(file, asked or columns.QUESTION_HEADERS)
+    by_id = ("answer", "回答") if kind == "answers" else ()
+    table, peer = peers.read(file, asked or (*columns.QUESTION_HEADERS, *by_id))
     if not table.rows:
         raise InputError("The file has no rows.")
     given = columns.resolve(mapping, table.headers, kind)
@@ -63,13 +63,17 @@ def read_answers(file: File, mapping: Mapping[str, str] | None = None) -> list[A
 
 def questions_of(layout: Layout) -> list[QuestionRow]:
     """This empties the layout's rows as it goes."""
+    if "question" not in layout.mapping.values():
+        raise _no_questions(layout)
     return _convert(layout, fields.to_question)
 
 
 def answers_of(layout: Layout) -> list[AnswerRow]:
     """This empties the layout's rows as it goes."""
     found = set(layout.mapping.values())
-    if "question" in found and found.isdisjoint({"answer", "contexts", "error"}):
+    if found.isdisjoint({"question", "id"}):
+        raise _no_questions(layout)
+    if found.isdisjoint({"answer", "contexts", "error"}):
         raise InputError(
             "No column holds the system's answers. Head one “answer”, map one to it, or import "
             "the file as questions. The columns are: {columns}.",
@@ -78,14 +82,16 @@ def answers_of(layout: Layout) -> list[AnswerRow]:
     return _convert(layout, fields.to_answer)
 
 
+def _no_questions(layout: Layout) -> InputError:
+    return InputError(
+        "No column holds the questions. Head one “question”, or map one to it. "
+        "The columns are: {columns}.",
+        columns=columns.listed(layout.table.headers),
+    )
+
+
 def _convert(layout: Layout, build: Callable[[Row, int], _T]) -> list[_T]:
     table = layout.table
-    if "question" not in layout.mapping.values():
-        raise InputError(
-            "No column holds the questions. Head one “question”, or map one to it. "
-            "The columns are: {columns}.",
-            columns=columns.listed(table.headers),
-        )
     gather = _Gatherer(layout)
     built = []
     for index, line in enumerate(table.lines):
@@ -113,6 +119,7 @@ class _Gatherer:
         self._flat = layout.table.flat
         self._verdicts = self.columns_of("verdict")
         self._grades = self.columns_of("grade")
+        self._own_metadata = {c for c in self.columns_of(METADATA) if fold(c) == METADATA}
         self._exact = bool(self.columns_of("not_given"))
         # An empty cell is an empty answer, but an empty column does not make every row a pair.
         self._answers = ["answer"] if self.columns_of("answer") else []
@@ -128,7 +135,7 @@ class _Gatherer:
         gathered: Row = {METADATA: metadata}
         for column, cell in row.items():
             field = self._mapping.get(column, IGNORE)
-            own_metadata = field == METADATA and fold(column) == METADATA
+            own_metadata = column in self._own_metadata
             value = self._cell(cell, field, own_metadata) if self._flat else cell
             if own_metadata and (value is None or isinstance(value, dict)):
                 metadata.update(value or {})

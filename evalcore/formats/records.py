@@ -69,23 +69,20 @@ def _golden(key: str | None, golden: Golden) -> Row:
 
 def _verdict(recorded: RecordedVerdict) -> Row:
     verdict = recorded.verdict
-    claims = [
-        _given(text=claim.text, supported=claim.supported, context=claim.context, quote=claim.quote)
-        for claim in verdict.claims
-    ]
-    return {
+    record: Row = {
         "judge": recorded.judge,
         "rubric": recorded.rubric,
         "label": verdict.label,
         "feedback": verdict.feedback,
-        **_given(
-            outcome=None if verdict.outcome == "scored" else verdict.outcome,
-            reason=verdict.reason,
-            score=verdict.score,
-            confidence=verdict.confidence,
-            claims=claims or None,
-        ),
     }
+    if verdict.outcome != "scored":
+        record["outcome"] = verdict.outcome
+    for detail in ("reason", "score", "confidence"):
+        if (value := getattr(verdict, detail)) is not None:
+            record[detail] = value
+    if verdict.claims:
+        record["claims"] = [_given(**asdict(claim)) for claim in verdict.claims]
+    return record
 
 
 def _grade(grade: RecordedGrade) -> Row:

@@ -3,6 +3,7 @@
 import ast
 import math
 import re
+import sys
 import unicodedata
 import warnings
 from collections.abc import Mapping
@@ -48,9 +49,10 @@ def text(value: Any) -> str:
 
 def name(value: Any) -> str | None:
     """A short text that things are known by, without the spaces around it."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return text(value).strip() or None
+    if not isinstance(value, str):
+        value = text(int(value) if isinstance(value, float) and value.is_integer() else value)
+    # The same few names stand in every row.
+    return sys.intern(value.strip()) or None
 
 
 def many(value: Any) -> list[Any]:

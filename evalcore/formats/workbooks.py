@@ -26,6 +26,8 @@ _CELL = re.compile(
     rb'<(?:\w+:)?c\b([^<>]*?) r="([A-Z]{1,3})(\d{1,9})"([^<>]*)(?<!/)>'
     rb"(?:<f[^<>]*>(?:[^<>]*</f>)?)?(?:<v>([^<>]*)</v>)?"
 )
+_SHARED_END = re.compile(rb"</(?:\w+:)?si>|<(?:\w+:)?si\s*/>")
+_CHUNK = 1 << 22
 _STYLE = re.compile(rb' s="(\d{1,9})"')
 _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
 
@@ -91,25 +93,28 @@ def _survey(archive: ZipFile) -> dict[str, dict[_Place, str]]:
     links = _elements(archive, "xl/_rels/workbook.xml.rels", "*")
     targets = {link.attrib["Id"]: link.attrib["Target"] for link in links}
     formats = _number_formats(archive) if "xl/styles.xml" in archive.namelist() else {}
+    lengths = _shared_lengths(archive)
     shown = {}
     for sheet in _elements(archive, "xl/workbook.xml", "{*}sheets/*"):
         target = next((targets[v] for k, v in sheet.items() if k.endswith("}id")), "")
         with archive.open(target[1:] if target.startswith("/") else f"xl/{target}") as xml:
-            shown[sheet.attrib["name"]] = _survey_sheet(xml, formats)
+            shown[sheet.attrib["name"]] = _survey_sheet(xml, formats, lengths)
     return shown
 
 
-def _survey_sheet(xml: IO[bytes], formats: dict[int, str]) -> dict[_Place, str]:
+def _survey_sheet(xml: IO[bytes], formats: dict[int, str], lengths: list[int]) -> dict[_Place, str]:
     shown = {}
     columns: dict[bytes, int] = {}
-    height, tail = 0, b""
-    while chunk := xml.read(1 << 22):
+    height, unpacked, tail = 0, 0, b""
+    while chunk := xml.read(_CHUNK):
         for before, letters, digits, after, value in _CELL.findall(tail + chunk):
             if letters not in columns:
                 columns[letters] = sum((c - 64) * 26**n for n, c in enumerate(letters[::-1]))
             row, attributes = int(digits), before + after
             height = max(height, row)
-            if b't="e"' in attributes:
+            if b't="s"' in attributes and value:
+                unpacked += sum(lengths[int(value) : int(value) + 1])
+            elif b't="e"' in attributes:
                 shown[row - 1, columns[letters] - 1] = value.decode()
             elif formats and value and (b' t="' not in attributes or b't="n"' in attributes):
                 style = _STYLE.search(attributes)
@@ -117,8 +122,24 @@ def _survey_sheet(xml: IO[bytes], formats: dict[int, str]) -> dict[_Place, str]:
                     shown[row - 1, columns[letters] - 1] = _formatted(float(value), code)
         width = max(columns.values(), default=0)
         guards.check_shape(rows=height - HEAD_ROWS, columns=width, cells=height * width)
+        guards.check_unpacked(unpacked)
         tail = chunk[-4096:]
     return shown
+
+
+def _shared_lengths(archive: ZipFile) -> list[int]:
+    """A shared text is stored once, and takes memory again for every cell that shows it."""
+    lengths: list[int] = []
+    if "xl/sharedStrings.xml" in archive.namelist():
+        with archive.open("xl/sharedStrings.xml") as xml:
+            rest = b""
+            while chunk := xml.read(_CHUNK):
+                *whole, rest = _SHARED_END.split(rest + chunk)
+                lengths += map(len, whole)
+                guards.check_shape(cells=len(lengths))
+                if len(rest) > 4 * _CHUNK:
+                    raise guards.too_long()
+    return lengths
 
 
 def _number_formats(archive: ZipFile) -> dict[int, str]:

@@ -17,7 +17,7 @@ from evalcore.formats.reading import answers_of, read_layout
 from evalcore.store import questions, runs, sets
 from evalcore.store.runs import NewAnswer
 from evalcore.store.sql import Sql
-from evalcore.workflows import anchoring, catalogue, import_job, rating_import
+from evalcore.workflows import anchoring, catalogue, collector, import_job, rating_import
 from evalcore.workflows.caller import Caller, workflow
 from evalcore.workflows.question_import import evidence_remarks, key_for
 
@@ -71,6 +71,7 @@ def start_import(
     return import_job.start(caller, file, 4, work)
 
 
+@collector.paused()
 def _import(
     caller: Caller,
     file: File,
@@ -119,7 +120,7 @@ def _import(
                 count=differing,
             )
         )
-    messages += [*evidence_remarks(settled), *layout.notes()]
+    messages += [*evidence_remarks(settled), *layout.notes(), *layout.table.warnings]
     return ImportedAnswers(added, known, new_questions, differing, verdicts, grades, (*messages,))
 
 
@@ -148,7 +149,12 @@ def _questions_for(
     for row in rows:
         key = row.question_key
         if key is None or (key not in known and key not in missing):
-            text = normalise(row.golden.question)
+            if not (text := normalise(row.golden.question)):
+                raise InputError(
+                    "Row {line}: the question is empty, and the set has none with the id “{key}”.",
+                    line=row.line,
+                    key=key,
+                )
             key = in_set.get(text) or key or in_file.get(text) or key_for(text)
             in_file.setdefault(text, key)
         if key not in known:
@@ -166,17 +172,19 @@ def _answers_for(
 ) -> tuple[list[int], int]:
     """Each row's answer id, and how many answers had to be added."""
     index = runs.answer_index(sql, run.id)
-    contents = {key: (question_id, mark) for key, (_, question_id, mark) in index.items()}
-    marks = [runs.digest_of(row.answer, row.second_answer) for row in rows]
-    keys = _answer_keys(rows, asked, marks)
-    new = []
-    for row, question, key, mark in zip(rows, asked, keys, marks, strict=True):
-        if key not in contents:
-            contents[key] = question.id, mark
-            new.append(
-                NewAnswer(key, question.id, question.revision_id, row.answer, row.second_answer)
+    keys = _answer_keys(rows, asked)
+    new: dict[str, NewAnswer] = {}
+    for row, question, key in zip(rows, asked, keys, strict=True):
+        if key in index:
+            earlier = index[key][1:]
+        elif first := new.get(key):
+            earlier = first.question_id, runs.digest_of(first.answer, first.second_answer)
+        else:
+            new[key] = NewAnswer(
+                key, question.id, question.revision_id, row.answer, row.second_answer
             )
-        elif contents[key] != (question.id, mark):
+            continue
+        if earlier != (question.id, runs.digest_of(row.answer, row.second_answer)):
             raise InputError(
                 "Row {line}: the answer_id “{key}” already stands for another answer in this run. "
                 "Give it another id, or import the file as a new run.",
@@ -184,13 +192,11 @@ def _answers_for(
                 key=key,
             )
     ids = {key: answer_id for key, (answer_id, _, _) in index.items()}
-    ids.update(zip((each.key for each in new), runs.add_answers(sql, run.id, new), strict=True))
+    ids.update(zip(new, runs.add_answers(sql, run.id, list(new.values())), strict=True))
     return [ids[key] for key in keys], len(new)
 
 
-def _answer_keys(
-    rows: Sequence[AnswerRow], asked: Sequence[_Asked], marks: Sequence[str]
-) -> list[str]:
+def _answer_keys(rows: Sequence[AnswerRow], asked: Sequence[_Asked]) -> list[str]:
     """Ids made from the content, for rows that have none.
 
     A repeated row is one more answer, unless it only brings other raters: a flat table repeats
@@ -199,10 +205,11 @@ def _answer_keys(
     repeats: Counter[str] = Counter()
     raters: dict[str, set[tuple[str, str, str]]] = defaultdict(set)
     keys = []
-    for row, question, mark in zip(rows, asked, marks, strict=True):
+    for row, question in zip(rows, asked, strict=True):
         if row.key:
             keys.append(row.key)
             continue
+        mark = runs.digest_of(row.answer, row.second_answer)
         stem = f"a-{digest(question.key, mark)[:12]}"
         mine = {("grade", each.reviewer, each.rubric) for each in row.grades} or {
             ("verdict", each.judge, each.rubric) for each in row.verdicts
@@ -216,6 +223,8 @@ def _answer_keys(
 
 
 def _differs(row: Golden, kept: Golden) -> bool:
-    if row.question != kept.question and normalise(row.question) != normalise(kept.question):
+    if row.question not in ("", kept.question) and normalise(row.question) != normalise(
+        kept.question
+    ):
         return True
     return bool(row.golden_answers) and set(row.golden_answers) != set(kept.golden_answers)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
@@ -12,10 +12,17 @@ from evalcore.domain.errors import InputError
 from evalcore.domain.files import File
 from evalcore.domain.messages import Message
 from evalcore.domain.questions import Golden, Question, Status
-from evalcore.domain.rows import AnswerRow, FinalLabel, QuestionRow
+from evalcore.domain.rows import (
+    AnswerRow,
+    FinalLabel,
+    QuestionRow,
+    RecordedAdjudication,
+    RecordedGrade,
+    RecordedVerdict,
+)
 from evalcore.formats.writing import OWN_FORMATS, write_answers, write_questions
 from evalcore.store import documents, questions, recorded, runs, set_versions
-from evalcore.workflows import blindness
+from evalcore.workflows import blindness, collector
 from evalcore.workflows.caller import Caller, workflow
 
 
@@ -72,27 +79,34 @@ def outline_questions(
 @workflow("expert", route="reviews/export")
 def export_reviews(caller: Caller, run_name: str, format: str = "jsonl") -> Exported:
     """Every answer of a run, with its verdicts, grades and final labels."""
-    with caller.db.read() as sql:
-        run = runs.named(sql, run_name)
-        verdicts, grades = recorded.verdicts(sql, run.id), recorded.grades(sql, run.id)
-        adjudications, rivals = recorded.adjudications(sql, run.id), recorded.rivals(sql, run.id)
-        answers = runs.answers_in(sql, run.id)
-    rows = []
-    for saved in answers:
-        golden, answer = saved.case.golden, saved.case.answer
-        row = AnswerRow(
-            golden,
-            replace(answer, metadata=golden.metadata | answer.metadata),
-            saved.question_key,
-            saved.key,
-            rivals.get(saved.id, saved.case.second_answer),
-            tuple(verdicts.get(saved.id, ())),
-            tuple(grades.get(saved.id, ())),
-            tuple(adjudications.get(saved.id, ())),
-        )
-        rows.append(replace(row, final=tuple(_final_labels(row))))
-    written = write_answers(rows, format, _stem(f"{run.name}-reviews"))
-    return Exported(written.file, len(rows), written.left_out)
+    with collector.paused():
+        with caller.db.read() as sql:
+            run = runs.named(sql, run_name)
+            verdicts, grades = recorded.verdicts(sql, run.id), recorded.grades(sql, run.id)
+            settled, rivals = recorded.adjudications(sql, run.id), recorded.rivals(sql, run.id)
+            answers = runs.answers_in(sql, run.id)[::-1]
+        count = len(answers)
+
+        def rows() -> Iterator[AnswerRow]:
+            # Each answer is let go once it is written, so its text is in memory only once.
+            while answers:
+                saved = answers.pop()
+                golden, answer = saved.case.golden, saved.case.answer
+                if golden.metadata:
+                    answer = replace(answer, metadata=golden.metadata | answer.metadata)
+                ratings = (
+                    tuple(verdicts.pop(saved.id, ())),
+                    tuple(grades.pop(saved.id, ())),
+                    tuple(settled.pop(saved.id, ())),
+                )
+                second = rivals.get(saved.id, saved.case.second_answer)
+                final = tuple(_final_labels(*ratings))
+                yield AnswerRow(
+                    golden, answer, saved.question_key, saved.key, second, *ratings, final
+                )
+
+        written = write_answers(rows(), format, _stem(f"{run.name}-reviews"))
+    return Exported(written.file, count, written.left_out)
 
 
 @workflow("expert")
@@ -175,12 +189,16 @@ def _stem(name: str) -> str:
     return re.sub(r'[\\/:*?"<>|]', "_", name)
 
 
-def _final_labels(row: AnswerRow) -> Iterator[FinalLabel]:
+def _final_labels(
+    verdicts: Sequence[RecordedVerdict],
+    grades: Sequence[RecordedGrade],
+    adjudications: Sequence[RecordedAdjudication],
+) -> Iterator[FinalLabel]:
     """An adjudication, else the reviewers' majority, else the last verdict. A tie has none."""
-    settled = {each.rubric: each.label for each in row.adjudications}
-    judged = {each.rubric: each.verdict.label for each in row.verdicts if each.verdict.label}
+    settled = {each.rubric: each.label for each in adjudications}
+    judged = {each.rubric: each.verdict.label for each in verdicts if each.verdict.label}
     votes: dict[str, dict[str, str]] = {}
-    for grade in row.grades:
+    for grade in grades:
         votes.setdefault(grade.rubric, {})[grade.reviewer] = grade.label
     for rubric in sorted({*settled, *judged, *votes}):
         if rubric in settled:

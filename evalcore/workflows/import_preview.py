@@ -10,7 +10,7 @@ from evalcore.domain.rows import AnswerRow, QuestionRow
 from evalcore.formats import json_rows
 from evalcore.formats.columns import Kind
 from evalcore.formats.reading import Layout, answers_of, questions_of, read_layout
-from evalcore.workflows import catalogue, rating_import
+from evalcore.workflows import catalogue, collector, rating_import
 from evalcore.workflows.caller import Caller, workflow
 
 _ROWS = 20
@@ -30,17 +30,19 @@ class Preview:
     columns: tuple[Column, ...]
     count: int
     notes: tuple[Message, ...]
+    warnings: tuple[Message, ...]
     first_rows: tuple[QuestionRow | AnswerRow, ...] = ()
     graded: bool = False
     problem: Message | None = None
 
 
 @workflow("expert")
+@collector.paused()
 def preview(caller: Caller, file: File, kind: Kind, mapping: dict[str, str]) -> Preview:
     """Every row is checked. Raises `InputError` only if the file has no table at all."""
     layout = read_layout(file, kind, mapping)
     columns = tuple(Column(c, field, _example(layout, c)) for c, field in layout.mapping.items())
-    outline = columns, len(layout.table.rows), tuple(layout.notes())
+    outline = columns, len(layout.table.rows), tuple(layout.notes()), layout.table.warnings
     try:
         if kind == "questions":
             return Preview(*outline, tuple(questions_of(layout)[:_ROWS]))

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from evalcore.domain.files import File
 from evalcore.domain.jobs import JobStatus
@@ -13,13 +12,12 @@ from evalcore.domain.messages import Message
 from evalcore.domain.text import tokens
 from evalcore.formats.training import read_texts
 from evalcore.models import local
+from evalcore.sources import rewording
+from evalcore.stats.neighbours import Vectors, similar_pairs
 from evalcore.store import leak_checks, questions, sets
 from evalcore.workflows import embeddings, jobs
 from evalcore.workflows.caller import Caller, workflow
 from evalcore.workflows.runner import Progress
-
-if TYPE_CHECKING:
-    from evalcore.stats.neighbours import Vectors
 
 KIND = "leaks"
 
@@ -27,6 +25,7 @@ KIND = "leaks"
 _OPENING = 5
 _QUESTION_CHARACTERS = 300
 _BATCH = 512
+_CLOSE_COSINE = 0.8
 _SENTENCE = re.compile(r"(?<=[?？。！!\n])|(?<=[.:] )|(?<=：)")
 
 _Found = dict[int, tuple[int, str]]
@@ -88,6 +87,13 @@ def findings(report: LeakReport) -> Iterator[Message]:
         )
 
 
+def is_reworded(question: str, text: str, cosine: float | None) -> bool:
+    """Looser than the test for duplicates, as a missed leak costs more than a false alarm."""
+    if cosine is not None and cosine >= _CLOSE_COSINE:
+        return not rewording.contrast(question, text)
+    return rewording.is_rewording(question, text, cosine)
+
+
 def _exact(wording: Sequence[str], texts: Mapping[str, int]) -> _Found:
     """Case, spacing and punctuation aside, and also in the middle of a longer prompt."""
     openings: dict[tuple[str, ...], list[tuple[int, list[str]]]] = defaultdict(list)
@@ -110,12 +116,9 @@ def _exact(wording: Sequence[str], texts: Mapping[str, int]) -> _Found:
 
 
 def _reworded(
-    wording: Sequence[str], vectors: "Vectors | None", parts: Mapping[str, int], progress: Progress
+    wording: Sequence[str], vectors: Vectors | None, parts: Mapping[str, int], progress: Progress
 ) -> _Found:
     """The file's vectors are not kept: it may be far larger than all else in the workspace."""
-    from evalcore.sources import rewording
-    from evalcore.stats.neighbours import similar_pairs
-
     ours = rewording.word_vectors(wording) if vectors is None else vectors
     texts = list(parts)
     found: _Found = {}
@@ -129,7 +132,7 @@ def _reworded(
             pairs = similar_pairs(local.embed(batch), rewording.LEAST_COSINE, ours)
         for position, n, score in zip(*(column.tolist() for column in pairs), strict=True):
             text, cosine = batch[position], None if vectors is None else score
-            if n not in found and rewording.is_rewording(wording[n], text, cosine):
+            if n not in found and is_reworded(wording[n], text, cosine):
                 found[n] = parts[text], text
         progress.advance(len(batch))
     return found

@@ -16,7 +16,7 @@ from evalcore.formats.reading import questions_of, read_layout
 from evalcore.store import questions, sets
 from evalcore.store.questions import Decision
 from evalcore.store.sql import Sql
-from evalcore.workflows import anchoring, approvals, drafting, import_job
+from evalcore.workflows import anchoring, approvals, collector, drafting, import_job
 from evalcore.workflows.anchoring import Settled
 from evalcore.workflows.caller import Caller, workflow
 
@@ -67,6 +67,7 @@ def evidence_remarks(settled: Settled) -> Iterator[Message]:
         )
 
 
+@collector.paused()
 def _import(
     caller: Caller,
     file: File,
@@ -107,6 +108,7 @@ def _import(
         *evidence_remarks(settled),
         *_category_remarks(standing.values()),
         *layout.notes(),
+        *layout.table.warnings,
     ]
     if repeats := len(rows) - len(keyed):
         messages.append(

@@ -16,7 +16,9 @@ Rated = Sequence[tuple[int, AnswerRow]]
 
 def checked(row: AnswerRow, rubrics: Mapping[str, Rubric]) -> AnswerRow:
     """The row with each label as its rubric spells it."""
-    if not (row.verdicts or row.grades or row.adjudications):
+    written = [(each.rubric, each.verdict.label) for each in row.verdicts]
+    written += [(each.rubric, each.label) for each in row.grades + row.adjudications]
+    if all(_is_plain(rubrics.get(name), label) for name, label in written):
         return row
 
     def rubric_of(name: str) -> Rubric:
@@ -58,6 +60,11 @@ def checked(row: AnswerRow, rubrics: Mapping[str, Rubric]) -> AnswerRow:
         grades=tuple(replace(g, label=label(g.rubric, g.label)) for g in row.grades),
         adjudications=tuple(replace(a, label=label(a.rubric, a.label)) for a in row.adjudications),
     )
+
+
+def _is_plain(rubric: Rubric | None, label: str | None) -> bool:
+    """Whether there is nothing to respell or check, as in nearly every row of a large file."""
+    return rubric is not None and rubric.scale == "pass_fail" and label in rubric.labels
 
 
 def save(

@@ -93,6 +93,13 @@ def test_a_stray_cell_far_from_the_table():
     refused_within(20, read_questions, File("a.xlsx", content.getvalue()), "more cells")
 
 
+def test_one_long_text_shown_in_many_cells():
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content) as book:
+        book.add_worksheet().write_column(0, 0, ["question", *["长" * 16_000] * 15_000])
+    refused_within(50, read_questions, File("a.xlsx", content.getvalue()), "Unpacked")
+
+
 def test_a_document_that_is_too_long(monkeypatch):
     monkeypatch.setattr(limits, "DOCUMENT_CHARACTERS", 10)
     for name in ("a.txt", "a.html", "a.csv"):

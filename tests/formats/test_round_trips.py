@@ -172,7 +172,7 @@ def test_xlsx_has_no_formulas():
 def read_or_refuse(file):
     for read in (read_questions, read_answers):
         with contextlib.suppress(InputError):
-            assert all(row.golden.question.strip() for row in read(file))
+            assert all(row.golden.question.strip() or row.question_key for row in read(file))
 
 
 KEYS = st.sampled_from(

@@ -84,6 +84,14 @@ def test_the_same_file_again_adds_nothing(admin):
     assert (first.added, first.grades, second.added, second.grades) == (2, 2, 0, 0)
 
 
+def test_an_answer_may_name_its_question_by_id_alone(admin):
+    import_questions(admin, jsonl(LEAVE), "set")
+    imported = import_answers(admin, File("a.csv", b"Answers\nid,answer\n007,a\n"), "run", "set")
+    assert (imported.differing, reviews(admin)[0]["question"]) == (0, LEAVE["question"])
+    with pytest.raises(InputError, match="Row 2: the question is empty, and the set has none"):
+        import_answers(admin, File("a.csv", b"id,answer\n7,a\n"), "run")
+
+
 def test_answers_never_edit_a_question(admin):
     import_questions(admin, jsonl(PAY), "set")
     rows = [{"question": "when is  PAYDAY?", "answer": "a", "golden_answer": "Friday"}]

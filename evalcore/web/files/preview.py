@@ -66,7 +66,8 @@ def show_rows(preview: Preview) -> None:
             for source, row in zip(preview.first_rows, rows, strict=True)
         ],
         hide_index=True,
-        height=min(len(rows), 4) * 35 + 38,
+        height=180 if len(rows) > 4 else "content",
+        column_config={plain("Row"): st.column_config.NumberColumn(width=40)},
     )
 
 

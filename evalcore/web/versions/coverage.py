@@ -1,11 +1,11 @@
 """How a set's questions are spread over documents, categories, difficulties and origins."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import streamlit as st
 
-from evalcore.domain.messages import Message
 from evalcore.web import navigation
+from evalcore.web.golden.words import word
 from evalcore.web.i18n import escape, plain, t
 from evalcore.web.visitor import caller
 from evalcore.workflows import balance
@@ -14,16 +14,8 @@ from evalcore.workflows.balance import Share
 _BARS = 12
 _LINKS = 12
 _COUNTS = {"tickMinStep": 1, "format": "d", "tickCount": 5}
-_LEGEND = {"title": None, "orient": "bottom"}
-_WORDS = {
-    "easy": Message("Easy"),
-    "medium": Message("Medium"),
-    "hard": Message("Hard"),
-    "user": Message("From real users"),
-    "expert": Message("Expert"),
-    "generated": Message("Drafted by an LLM"),
-    "failure": Message("From a failure"),
-}
+_NAMES = {"title": None, "labelLimit": 220}
+_LEGEND = {"title": None, "orient": "top"}
 
 
 def show(set_name: str) -> None:
@@ -47,22 +39,16 @@ def show(set_name: str) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         _chart(t("By document"), "document", found.by_document, set_name)
-        _chart(t("By difficulty"), "difficulty", found.by_difficulty, set_name, _word)
+        _chart(t("By difficulty"), "difficulty", found.by_difficulty, set_name)
     with right:
         _chart(t("By category"), "category", found.by_category, set_name)
-        _chart(t("By origin"), "origin", found.by_origin, set_name, _word)
+        _chart(t("By origin"), "origin", found.by_origin, set_name)
 
 
-def _chart(
-    title: str,
-    key: str,
-    shares: Sequence[Share],
-    set_name: str,
-    name_of: Callable[[str], str] = str,
-) -> None:
+def _chart(title: str, key: str, shares: Sequence[Share], set_name: str) -> None:
     st.markdown(f"**{title}**")
     approved, waiting = plain("Approved"), plain("Waiting to be vetted")
-    labels = [plain("(not given)") if each.name is None else name_of(each.name) for each in shares]
+    labels = [word(key, each.name) or plain("(not given)") for each in shares]
     bars = [
         {"name": each.name or "", "label": label, "status": status, "order": order, "count": count}
         for each, label in zip(shares[:_BARS], labels, strict=False)
@@ -70,13 +56,13 @@ def _chart(
             [(approved, each.approved), (waiting, each.waiting)]
         )
     ]
-    colours = {"domain": [approved, waiting], "range": ["#2F6FDE", "#A9B4C4"]}
+    colours = {"domain": [approved, waiting], "range": ["#1E8FA8", "#A9B4C4"]}
     chart = {
         "mark": {"type": "bar", "cursor": "pointer"},
         "height": {"step": 24},
         "params": [{"name": "bar", "select": {"type": "point", "fields": ["name"]}}],
         "encoding": {
-            "y": {"field": "label", "type": "nominal", "sort": None, "title": None},
+            "y": {"field": "label", "type": "nominal", "sort": None, "axis": _NAMES},
             "x": {"field": "count", "type": "quantitative", "title": None, "axis": _COUNTS},
             "color": {"field": "status", "scale": colours, "legend": _LEGEND},
             "order": {"field": "order"},
@@ -98,7 +84,3 @@ def _chart(
             for each, label in zip(shares, labels, strict=True)
         ]
         st.expander(t("All {count}", count=len(shares))).dataframe(rows, hide_index=True)
-
-
-def _word(value: str) -> str:
-    return plain(_WORDS[value]) if value in _WORDS else value

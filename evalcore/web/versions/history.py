@@ -6,9 +6,9 @@ from typing import Any
 import streamlit as st
 
 from evalcore.domain.collections import SetVersion
-from evalcore.formats.values import many
 from evalcore.web import navigation
 from evalcore.web.files.words import field_name
+from evalcore.web.golden.words import when
 from evalcore.web.i18n import plain, t
 from evalcore.web.notices import attempt, done
 from evalcore.web.visitor import caller
@@ -45,7 +45,7 @@ def _list(set_name: str, frozen: Sequence[SetVersion]) -> None:
                 details = t(
                     "{count:,} questions · {date} · {name}",
                     count=each.size,
-                    date=each.created.date(),
+                    date=when(each.created),
                     name=each.author,
                 )
                 st.markdown(f"**{title}** `{each.hash[:12]}`  \n{details}", width="stretch")
@@ -93,5 +93,5 @@ def _text(value: Any) -> str:
     if isinstance(value, bool):
         return plain("Yes") if value else plain("No")
     if isinstance(value, dict):
-        return ": ".join(map(str, value.values())) if "quote" in value else str(value)
-    return " / ".join(map(_text, many(value))) if not isinstance(value, str) else value
+        return ": ".join(map(str, value.values())) if "quote" in value else str(value or "")
+    return " / ".join(map(_text, value)) if isinstance(value, list) else value or ""
