@@ -1,0 +1,70 @@
+from playwright.sync_api import expect
+
+from tests.support.chromium import choose, settle, visit
+from tests.support.rag_servers import KEY, Server, dify
+from tests.support.rows import jsonl
+
+ROOMS = ["attic", "cellar", "garage", "kitchen", "library", "nursery", "pantry", "studio"]
+
+
+def start(page, name):
+    page.get_by_label("Name of the run").fill(name)
+    page.get_by_role("button", name="Start the run").click()
+    expect(page.get_by_text(f"“{name}” has answers to 8 of the 8 questions")).to_be_visible()
+    settle(page)
+
+
+def test_two_chunk_sizes_are_run_and_compared(page, product, command, tmp_path):
+    # Small chunks part each room's name from its code.
+    codes = {room: f"Dial {7000 + n} and push hard." for n, room in enumerate(ROOMS)}
+    text = "\n\n".join(f"This is about the {room}. {code}" for room, code in codes.items())
+    questions = [
+        {"question": f"{room.title()} code?", "golden_answer": code, "evidence": [{"quote": code}]}
+        for room, code in codes.items()
+    ]
+    (tmp_path / "doors.md").write_text(text, encoding="utf-8")
+    (tmp_path / "questions.jsonl").write_bytes(jsonl(*questions).content)
+    command("import", "documents", tmp_path / "doors.md")
+    command("import", "questions", tmp_path / "questions.jsonl", "--set", "doors", "--approve")
+
+    visit(page, f"{product.serve()}/runs")
+    page.get_by_label("Try one question first").fill("Attic code?")
+    page.get_by_role("button", name="Ask", exact=True).click()
+    expect(page.get_by_text("This is about the attic.", exact=True)).to_be_visible()
+    for name, size in (("large", "100"), ("small", "30")):
+        page.get_by_role("spinbutton", name="Chunk size").fill(size)
+        page.keyboard.press("Enter")
+        settle(page)
+        start(page, name)
+
+    page.get_by_role("row", name="chunks of 30").get_by_role("link", name="Compare runs").click()
+    expect(page.get_by_role("heading", name="“small” is better than “large” on 0")).to_be_visible()
+    hit_rate = page.get_by_role("row", name="Hit rate, top 5")
+    expect(hit_rate).to_contain_text("1.0000.000-1.000")
+    expect(hit_rate).to_contain_text("▼ worse")
+    expect(page.get_by_role("row", name="Exact match")).to_contain_text("within noise")
+    hit_rate.get_by_role("link").click()
+    expect(page.get_by_text("8 got worse and 0 got better")).to_be_visible()
+    page.get_by_text("Trend", exact=True).click()
+    expect(page.get_by_text("the dashed line is “large”")).to_be_visible()
+
+    visit(page, f"{product.url}/results?run=small")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the report").click()
+    assert "Results of “small”" in download.value.path().read_text(encoding="utf-8")
+    page.get_by_role("link", name="Not retrieved").click()
+    page.get_by_role("link", name="Cellar code?").click()
+    expect(page.get_by_test_id("review-card")).to_contain_text("Cellar code?")
+
+    with Server(dify({"event": "message", "answer": "7000"}, {"event": "message_end"})) as server:
+        visit(page, f"{product.url}/runs")
+        page.get_by_role("button", name="Connect Dify").click()
+        dialog = page.get_by_role("dialog")
+        for label, value in (("Name", "Door bot"), ("Address", server.url), ("API key", KEY)):
+            dialog.get_by_label(label, exact=True).fill(value)
+        dialog.get_by_role("button", name="Save").click()
+        expect(dialog).to_be_hidden()
+        settle(page)
+        choose(page, "System", "Door bot")
+        start(page, "dify")
+    assert len(server.requests) == 8
