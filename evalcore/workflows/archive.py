@@ -22,7 +22,7 @@ def set_archived(caller: Caller, kind: Kind, name: str, *, archived: bool) -> tu
     with caller.db.write() as sql:
         row_id = _id_of(sql, kind, name, archived=not archived)
         if kind == "document":
-            return documents.remove_document(caller, name, removed=archived)
+            return documents.remove_document(caller, name, removed=archived).messages
         archive.mark(sql, kind, row_id, archived=archived)
         return ()
 

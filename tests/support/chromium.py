@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
 
+from evalcore.domain.files import File
+
 PATIENCE_MS = 60_000
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
@@ -64,3 +66,26 @@ def choose(page, label, option):
     page.get_by_role("combobox", name=label).click()
     page.get_by_role("option", name=option, exact=True).click()
     settle(page)
+
+
+def press(page, name, role="button", *, exact=False):
+    page.get_by_role(role, name=name, exact=exact).click()
+    settle(page)
+
+
+def type_in(page, label, text):
+    field = page.get_by_role("textbox", name=label)
+    field.fill(text)
+    field.blur()
+    settle(page)
+
+
+def upload(page, name, content):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    page.locator("input[type=file]").first.set_input_files(file)
+
+
+def download(page, button):
+    with page.expect_download() as arrival:
+        page.get_by_role("button", name=button).click()
+    return File(arrival.value.suggested_filename, arrival.value.path().read_bytes())
