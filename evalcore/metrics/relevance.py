@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Literal
 
 from evalcore.domain.answers import Context
+from evalcore.domain.limits import NAME_CHARACTERS
 from evalcore.domain.questions import Evidence
 from evalcore.domain.ratings import Case
 from evalcore.metrics.names import is_file_name, same_document
@@ -64,8 +65,8 @@ def _only_names(contexts: tuple[Context, ...], wanted: list[str]) -> bool:
     texts = [c.text for c in contexts if c.text.strip()]
     if contexts and all(is_file_name(text) for text in texts):
         return True
-    bare = (c.text for c in contexts if c.source_doc is None)
-    return any(text.strip() in wanted for text in bare)
+    bare = (c.text for c in contexts if c.source_doc is None and len(c.text) <= NAME_CHARACTERS)
+    return any(same_document(text, document) for text in bare for document in wanted)
 
 
 def _by_name(names: list[str | None], wanted: list[str]) -> Relevance | None:

@@ -95,7 +95,7 @@ def answer_values(answer: Answer, second_answer: str | None) -> dict[str, object
 
 
 def add_answers(sql: Sql, run_id: int, answers: Sequence[NewAnswer]) -> list[int]:
-    rows = [
+    rows = (
         {
             "run_id": run_id,
             "key": new.key,
@@ -104,7 +104,7 @@ def add_answers(sql: Sql, run_id: int, answers: Sequence[NewAnswer]) -> list[int
             **answer_values(new.answer, new.second_answer),
         }
         for new in answers
-    ]
+    )
     return sql.add_all("answers", rows)
 
 

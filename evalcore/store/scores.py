@@ -104,7 +104,8 @@ def answers(sql: Sql, run_id: int) -> "pd.DataFrame":
     """A row an answer, by its id. `asked` hashes its question, and `expected` its golden parts."""
     frame = sql.frame(
         """SELECT a.id, a.key, a.question_id, a.error IS NOT NULL AS failed, a.latency_ms,
-            a.user_rating, (hash(lower(trim(r.question))) >> 1)::BIGINT AS asked,
+            a.contexts IS NOT NULL AS reported, a.user_rating,
+            (hash(lower(trim(r.question))) >> 1)::BIGINT AS asked,
             (hash(r.golden_answers, r.source_docs, r.evidence, r.answerable) >> 1)::BIGINT
                 AS expected
         FROM answers a JOIN revisions r ON r.id = a.revision_id
@@ -174,7 +175,7 @@ def stamp(sql: Sql, run_id: int) -> str:
         "SELECT hash(id, item_id) AS id FROM audit_items",
         "SELECT id FROM rubrics",
         "SELECT hash(name, value) AS id FROM settings",
-        "SELECT hash(name, set_id, set_version_id) AS id FROM runs WHERE id = $run",
+        "SELECT hash(name) AS id FROM sets WHERE id = (SELECT set_id FROM runs WHERE id = $run)",
     )
     totals = ", ".join(f"(SELECT sum(id) FROM ({source}))" for source in sources)
     return digest(sql.rows(f"SELECT {totals}", run=run_id))

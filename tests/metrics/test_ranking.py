@@ -41,7 +41,7 @@ def test_they_equal_ir_measures(k):
         (case("", ["规定：病假须提", "交二级以上医院的诊断证明。"], quotes=[QUOTE]), "evidence", 2),
         (case("", ["b.md", "a.md"], quotes=[(QUOTE, "a.md")]), "source_doc", 2),
         (case("", [("", "d7"), ("", "d1")], quotes=[QUOTE], docs=["d1"]), "source_doc", 2),
-        (case("", ["d7", "d1"], docs=["d1"], golden=["x"]), "source_doc", 2),
+        (case("", ["d7", "D1"], docs=["d1.md"], golden=["x"]), "source_doc", 2),
         (case("", ["d7", "d9"], docs=["d1"]), "source_doc", None),
         (case("", [("x", "C:\\HR\\手册.DOCX")], docs=["手册.docx"]), "source_doc", 1),
         (case("", [("x", "手册")], docs=["hr/手册.docx"]), "source_doc", 1),

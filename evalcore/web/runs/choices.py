@@ -64,7 +64,5 @@ def pick_metric(names: Sequence[str]) -> str:
 def await_scores(runs: Sequence[Run], k: int) -> None:
     """End the page with a progress bar while a large run is measured for the first time."""
     started = [measuring.start_measuring(caller(), r.name, scope.default_names([k])) for r in runs]
-    if any(started):
-        if not show_jobs("measure"):
-            st.rerun()
+    if any(started) and show_jobs("measure"):
         st.stop()

@@ -15,6 +15,7 @@ from evalcore.web.visitor import caller
 from evalcore.workflows.runs.report import report_run
 from evalcore.workflows.runs.trend import history
 
+_LEVEL_LABELS = 8
 _BASELINE_COLOUR = "#d97706"
 
 
@@ -61,8 +62,9 @@ def _chart(figures: Mapping[str, Estimate], base: str) -> Any:
         for run, f in figures.items()
         if f.value is not None
     ]
+    names = alt.Axis(labelAngle=0 if len(rows) <= _LEVEL_LABELS else -30, labelOverlap=False)
     runs = alt.Chart({"values": rows}).encode(
-        x=alt.X("run:N", sort=None, title=None, axis=alt.Axis(labelAngle=0, labelOverlap=False)),
+        x=alt.X("run:N", sort=None, title=None, axis=names),
         tooltip=[
             alt.Tooltip("run:N", title=plain("Run")),
             alt.Tooltip("value:Q", title=plain("Value"), format=".3f"),

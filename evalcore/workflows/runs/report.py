@@ -25,9 +25,10 @@ class Report:
     """`unasked` questions of the run's version have no answer yet.
 
     `due` is how many answers should have a score on each judged metric. `matched_on` counts
-    answers by what their retrieval was checked against. `unmatched_names` is a wanted and a
-    retrieved document, when no names match at all. `rating_correlation` is of each metric with
-    users' ratings. `failures` is None when the metrics were named, as sorting needs them all.
+    answers by what their retrieval was checked against, and `unreported` those that came with
+    no contexts. `unmatched_names` is a wanted and a retrieved document, when no names match at
+    all. `rating_correlation` is of each metric with users' ratings. `failures` is None when the
+    metrics were named, as sorting needs them all.
     """
 
     run: str
@@ -39,6 +40,7 @@ class Report:
     due: dict[str, int]
     judges: dict[str, str]
     matched_on: dict[Basis, int]
+    unreported: int
     unmatched_names: tuple[str, str] | None
     failures: dict[Failure, int] | None
     latency_ms: dict[str, float]

@@ -88,6 +88,7 @@ def scope_of(
     return Scope(run, names, bool(metrics), min(ks or [DEFAULT_K]), judge)
 
 
+@workflow("reviewer")
 def remembered(
     caller: Caller, kind: type[R], scopes: Sequence[Scope], request: object, work: Callable[[], R]
 ) -> R:

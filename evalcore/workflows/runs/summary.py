@@ -35,6 +35,7 @@ def summarise(caller: Caller, scope: Scope, by: Sequence[Dimension]) -> Report:
         due={name: int(values.due[name].sum()) for name in values.due.columns},
         judges=values.judges(),
         matched_on={basis: int(bases[n]) for n, basis in enumerate(BASES) if n in bases.index},
+        unreported=int((~values.answers["reported"] & ~values.answers["failed"]).sum()),
         unmatched_names=_unmatched_names(caller, values),
         failures=None if scope.named else _failure_counts(values),
         latency_ms=_latency(values),

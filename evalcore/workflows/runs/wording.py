@@ -135,6 +135,14 @@ def warnings(report: Report) -> list[Message]:
         said.append(
             Message("The run is unfinished. Questions not yet asked: {n:,}.", n=report.unasked)
         )
+    if report.unreported and report.matched_on:
+        said.append(
+            Message(
+                "Retrieval may look better than it is. Answers left out of it, as they came with "
+                "no contexts: {n:,}.",
+                n=report.unreported,
+            )
+        )
     if report.unmatched_names:
         said.append(
             Message(
