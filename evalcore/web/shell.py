@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from evalcore.web import navigation, sign_in, top_bar
+from evalcore.web.i18n import language
 from evalcore.web.visitor import caller
 
 _FOLDER = Path(__file__).parent
@@ -15,6 +16,8 @@ visitor = caller()
 page = navigation.menu(visitor)
 st.set_page_config(f"{page.title} · Evalcore")
 st.html(_FOLDER / "shell.css")
+if language() == "zh":
+    st.html(_FOLDER / "shell.zh.css")
 top_bar.show(visitor)
 if visitor.role is None:
     sign_in.show()
