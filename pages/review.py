@@ -33,7 +33,8 @@ if (
 ):
     if seat:
         seat.desk.leave(seat.reviewer)
-    seat = st.session_state["seat"] = Seat(identify(), selection, language())
+    with st.spinner(t("Finding your next items…")):
+        seat = st.session_state["seat"] = Seat(identify(), selection, language())
     st.session_state["seated"] = (queue, language())
 
 words = {

@@ -45,6 +45,13 @@ def has_event(sql: Sql, entry: Entry) -> bool:
     return bool(sql.value(query, item=entry.item_id, event=entry.event))
 
 
+def answer_of(sql: Sql, item_id: int, run_id: int, rubric: str) -> int | None:
+    """The id of the item's answer, if it is an item of this run on this rubric."""
+    query = "SELECT answer_id FROM items WHERE id = $id AND run_id = $run AND rubric = $rubric"
+    found: int | None = sql.value(query, id=item_id, run=run_id, rubric=rubric)
+    return found
+
+
 def add(sql: Sql, entry: Entry, reviewer: str, blind: bool, mode: Mode) -> int:
     return sql.add(
         "grades",
@@ -69,6 +76,12 @@ def undo(sql: Sql, grade: Grade) -> None:
 def is_exposed(sql: Sql, reviewer: str, answer_id: int) -> bool:
     query = "SELECT true FROM exposures WHERE answer_id = $answer AND reviewer = $reviewer"
     return bool(sql.value(query, answer=answer_id, reviewer=reviewer))
+
+
+def expose_anew(sql: Sql, reviewer: str, answer_id: int) -> None:
+    """For one that is known not to be on record, at half the cost of `expose`."""
+    statement = "INSERT INTO exposures (answer_id, reviewer) VALUES ($answer, $reviewer)"
+    sql.execute(statement, answer=answer_id, reviewer=reviewer)
 
 
 def expose(sql: Sql, reviewer: str, answer_ids: Sequence[int]) -> None:

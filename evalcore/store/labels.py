@@ -49,13 +49,14 @@ def items(sql: Sql, run_id: int, rubric: str, judge_id: int | None) -> "pd.DataF
     """A row an item, by its id, with the judge's last verdict and the last adjudication."""
     frame = sql.frame(
         f"""SELECT i.id AS item_id, i.answer_id, i.question_id,
-            array_to_string(r.categories, $separator) AS categories,
+            r.categories,
             v.label AS verdict, v.outcome, v.score, v.confidence, d.adjudication
         FROM {ITEMS} i
-        JOIN revisions r ON r.id = i.revision_id
+        JOIN (SELECT id, array_to_string(categories, $separator) AS categories FROM revisions) r
+            ON r.id = i.revision_id
         LEFT JOIN (
-            SELECT id, item_id, label, outcome, score, confidence FROM verdicts
-            WHERE judge_id = $judge QUALIFY id = max(id) OVER (PARTITION BY item_id)
+            SELECT item_id, label, outcome, score, confidence FROM verdicts
+            WHERE id IN (SELECT max(id) FROM verdicts WHERE judge_id = $judge GROUP BY item_id)
         ) v ON v.item_id = i.id
         LEFT JOIN (
             SELECT item_id, arg_max(label, id) AS adjudication FROM {ADJUDICATIONS} GROUP BY item_id

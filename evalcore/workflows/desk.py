@@ -1,6 +1,7 @@
 """A reviewer's place in a queue. Nothing here reads the whole run once the desk is open."""
 
 from collections import deque
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import islice
 
@@ -8,12 +9,13 @@ from evalcore.domain.errors import ConflictError
 from evalcore.domain.messages import Message
 from evalcore.domain.reviews import Entry
 from evalcore.store import grades, items, labels
+from evalcore.store.sql import Sql
 from evalcore.workflows.caller import Caller, workflow
 from evalcore.workflows.grading import Card, Sitting, card_of, save_grade, undo_grade
 from evalcore.workflows.leases import Leases, leases_on
 from evalcore.workflows.queues import Queue, Selection, queue_for, sheet_to_review
 
-_LOOK_AHEAD = 32
+_LOOK_AHEAD = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -169,40 +171,36 @@ class Desk:
             self._trail += [self._waiting.popleft()] if self._waiting else []
             return
         # Whoever releases a lease has saved their grade by then, so it is seen as one or the other.
-        with self._leases.lock:
+        with self._leases.lock, caller.db.read() as sql:
             self.leave(caller.name)
-            if (item_id := self._next_free(caller)) is not None:
+            if (item_id := self._next_free(sql, caller.name)) is not None:
                 self._leases.take(caller.name, item_id)
                 self._trail.append(item_id)
                 self._ungraded[item_id] = None
 
-    def _next_free(self, caller: Caller) -> int | None:
-        holders = self._leases.of_others(caller.name)
+    def _next_free(self, sql: Sql, reviewer: str) -> int | None:
+        holders = self._leases.of_others(reviewer)
         self._waiting.extendleft(reversed(self._held))
         self._held.clear()
-        size = _LOOK_AHEAD
-        while batch := list(islice(self._waiting, size)):
-            with caller.db.read() as sql:
-                given = self.sitting.grades(sql, batch)
-            for item_id in batch:
-                self._waiting.popleft()
-                wanted, reviewers = self.queue.wanted.get(item_id), given[item_id]
-                if caller.name in reviewers or (wanted is not None and len(reviewers) >= wanted):
-                    continue
-                if wanted is not None and len(reviewers) + holders[item_id] >= wanted:
-                    self._held.append(item_id)
-                    continue
-                # Someone may have corrected the golden answer since the queue was worked out.
-                with caller.db.read() as sql:
-                    present = items.successor(sql, item_id)
-                if present == item_id:
-                    return item_id
-                if present is not None:
-                    self.queue.wanted[present] = wanted
-                    self._waiting.appendleft(present)
-                    break
-            else:
-                size *= 4
+        given: dict[int, Collection[str]] = {}
+        while self._waiting:
+            if self._waiting[0] not in given:
+                # Others may have graded a long stretch meanwhile, so look further each time.
+                batch = list(islice(self._waiting, _LOOK_AHEAD + 4 * len(given)))
+                found = self.sitting.grades(sql, batch)
+                given = {id_: found[id_] for id_ in batch}
+            item_id = self._waiting.popleft()
+            wanted, graders = self.queue.wanted.get(item_id), given[item_id]
+            if reviewer in graders or (wanted and len(graders) >= wanted):
+                continue
+            if wanted and len(graders) + holders[item_id] >= wanted:
+                self._held.append(item_id)
+            elif (present := items.successor(sql, item_id)) == item_id:
+                return item_id
+            elif present is not None:
+                # Its golden answer has been corrected since the queue was worked out.
+                self.queue.wanted[present] = wanted
+                self._waiting.appendleft(present)
         return None
 
 

@@ -7,10 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
+from rapidfuzz import fuzz
 
 from evalcore.domain.messages import Message
 from evalcore.domain.ratings import Item
-from evalcore.domain.text import tokens
+from evalcore.domain.text import normalise, tokens
 from evalcore.judges.lexical import pass_probability
 from evalcore.store import items as stored_items
 from evalcore.store import labels
@@ -20,6 +21,7 @@ from evalcore.workflows.labels import Sheet
 # Reading more answers than this would hold up the screen. Those with other signs are read first.
 _MOST_READ = 2000
 _MOST_SIBLINGS = 30
+_MOST_COMPARED = 1000
 
 Sign = tuple[int, float, Message]
 
@@ -104,17 +106,23 @@ def _from_golden_answers(items: Sequence[Item], passed: Mapping[int, bool]) -> I
             if other != item.id and news and theirs and (news <= theirs or theirs <= news)
         ]
         if passed[item.id] and match < 0.5:
-            golden = tokens(" ".join(item.case.golden.golden_answers))
-            weight = 0.15 if news.intersection(golden) else 0.3 if any(alike) else 0.45
+            # Another spelling of the golden answer, or company, is the likelier to be right.
+            weight = 0.6 / (1 + 2 * _resembles_golden(item)) / (1 + any(alike))
             yield item.id, weight, Message("Passed, though it is unlike the golden answer.")
         elif not passed[item.id]:
             if match >= 0.5:
-                yield item.id, match / 2, Message("Failed, though it is like the golden answer.")
+                yield item.id, 0.35 * match, Message("Failed, though it is like the golden answer.")
             if any(alike):
                 yield item.id, 0.5, Message("Failed, though the judge passed an answer like it.")
             elif alike:
-                weight = 0.25 if len(alike) == 1 else 0.45
+                weight = 0.3 if len(alike) == 1 else 0.5
                 yield item.id, weight, Message("Failed, though other answers say the same.")
+
+
+def _resembles_golden(item: Item) -> bool:
+    answer = normalise(item.case.answer.text or "")[:_MOST_COMPARED]
+    golden = (normalise(each)[:_MOST_COMPARED] for each in item.case.golden.golden_answers)
+    return any(fuzz.partial_ratio(each, answer) >= 50 for each in golden)
 
 
 def _news(item: Item) -> set[str]:

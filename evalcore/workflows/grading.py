@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from evalcore.domain import limits
 from evalcore.domain.collections import Run
 from evalcore.domain.errors import ConflictError, InputError, NotFoundError
+from evalcore.domain.messages import Message
 from evalcore.domain.names import checked_name
 from evalcore.domain.ratings import Call, Item, JudgeVersion, Verdict
 from evalcore.domain.reviews import CAUSES, Entry, Grade, Mode
@@ -16,6 +17,7 @@ from evalcore.store.sql import Sql
 from evalcore.workflows.caller import Caller, workflow
 
 _MOST_CAUSES = 30
+_GONE = Message("That item is no longer in this run.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +33,12 @@ class Sitting:
     def item(self, sql: Sql, item_id: int) -> Item:
         if found := grades.item(sql, item_id, self.run.id, self.rubric.name):
             return found
-        raise NotFoundError("That item is no longer in this run.")
+        raise NotFoundError(_GONE)
+
+    def answer_id(self, sql: Sql, item_id: int) -> int:
+        if found := grades.answer_of(sql, item_id, self.run.id, self.rubric.name):
+            return found
+        raise NotFoundError(_GONE)
 
     def verdict(self, sql: Sql, item_id: int) -> Verdict | None:
         return grades.verdict(sql, item_id, self.judge.id) if self.judge else None
@@ -87,7 +94,7 @@ def card_of(caller: Caller, sitting: Sitting, item_id: int, *, reveal: bool) -> 
     tells = bool(verdict and (verdict.label or verdict.feedback)) or sitting.mode == "mistakes"
     if (tells or shown) and not exposed:
         with caller.db.write() as sql:
-            grades.expose(sql, caller.name, [item.answer_id])
+            grades.expose_anew(sql, caller.name, item.answer_id)
     return Card(item, verdict, mine, shown, blind=not (exposed or tells or shown))
 
 
@@ -114,15 +121,15 @@ def save_grade(caller: Caller, sitting: Sitting, entry: Entry) -> Saved:
     for cause in entry.causes:
         checked_name(cause)
     with caller.db.write() as sql:
-        item = sitting.item(sql, entry.item_id)
-        mine = sitting.grades(sql, [item.id])[item.id].get(caller.name)
-        verdict = sitting.verdict(sql, item.id) if sitting.mode == "audit" else None
+        item_id, answer_id = entry.item_id, sitting.answer_id(sql, entry.item_id)
+        mine = sitting.grades(sql, [item_id])[item_id].get(caller.name)
+        verdict = sitting.verdict(sql, item_id) if sitting.mode == "audit" else None
         disagrees = verdict is not None and verdict.label not in (None, entry.label)
         if grades.has_event(sql, entry):
             return Saved(None, False, disagrees and mine is not None and mine.blind)
         if mine and (mine.label, mine.note, mine.causes) == (entry.label, entry.note, entry.causes):
             return Saved(None, False, False)
-        exposed = grades.is_exposed(sql, caller.name, item.answer_id)
+        exposed = grades.is_exposed(sql, caller.name, answer_id)
         blind = not exposed and (mine is None or mine.blind)
         grade_id = grades.add(sql, entry, caller.name, blind, sitting.mode)
     return Saved(grade_id, mine is None, disagrees and (blind or mine is None))
@@ -132,11 +139,11 @@ def save_grade(caller: Caller, sitting: Sitting, entry: Entry) -> Saved:
 def undo_grade(caller: Caller, sitting: Sitting, item_id: int, grade_id: int) -> bool:
     """Take back one of the caller's grades. Returns whether that left the item without one."""
     with caller.db.write() as sql:
-        item = sitting.item(sql, item_id)
+        answer_id = sitting.answer_id(sql, item_id)
         own = {g.id: g for g in grades.on_items(sql, [item_id]) if g.reviewer == caller.name}
         if grade_id not in own:
             return False
-        if own[grade_id].blind and grades.is_exposed(sql, caller.name, item.answer_id):
+        if own[grade_id].blind and grades.is_exposed(sql, caller.name, answer_id):
             raise ConflictError("A blind grade stays on record, but you can change it.")
         grades.undo(sql, own[grade_id])
         return caller.name not in sitting.grades(sql, [item_id])[item_id]
