@@ -10,8 +10,9 @@ with left:
     run = pick_run()
 with right:
     rubric = pick_rubric()
-learn, rank = st.tabs([t("Learn from reviewers"), t("Ranking of judges")])
+learn, rank = st.tabs([t("Learn from reviewers"), t("Ranking of judges")], on_change="rerun")
 with learn:
     learning_steps.show(run, rubric)
-with rank:
-    ranking_table.show(run, rubric)
+if rank.open:
+    with rank:
+        ranking_table.show(run, rubric)

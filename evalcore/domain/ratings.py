@@ -17,6 +17,7 @@ class Case:
     golden: Golden
     answer: Answer
     second_answer: str | None = None
+    second_error: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

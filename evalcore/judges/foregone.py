@@ -32,6 +32,8 @@ def foregone(rubric: Rubric, case: Case, language: Language | None = None) -> Ve
     phrases = PHRASES[language or language_for(rubric, case)]
     if rubric.scale == "pair" and (answer.text or "").strip() == (case.second_answer or "").strip():
         return Verdict("tie", phrases["same_answers"])
+    if case.second_error is not None and not (case.second_answer or "").strip():
+        return Verdict("first", phrases["system_failed"] % case.second_error)
     if failed and ("answer" in rubric.sees or answer.contexts is None):
         return _worst(rubric, phrases["system_failed"] % answer.error)
     if rubric.name == "context_relevancy" and not answer.contexts:

@@ -4,7 +4,7 @@ import random
 import threading
 import time
 from dataclasses import replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import httpx2
 
@@ -21,6 +21,9 @@ from evalcore.models.llm_errors import (
 )
 from evalcore.models.presets import address_of, checked_key, is_loopback
 from evalcore.models.prompting import estimate_tokens
+
+if TYPE_CHECKING:
+    from openai import OpenAI
 
 _WAITS = (0.25, 0.5, 1.0, 2.0, 4.0)
 # Providers count by the minute, so a limit needs more patience than a fault.
@@ -40,21 +43,11 @@ class LLM:
     """
 
     def __init__(self, endpoint: Endpoint, key: str | None = None, *, patient: bool = True) -> None:
-        import openai  # It takes over a second, which only those who call a model should pay.
-
         self.endpoint = endpoint
         self._address = address_of(endpoint.base_url)
         self._key = checked_key(key)
-        self._client = openai.OpenAI(
-            # Given no key, the library would send the environment's to this address.
-            api_key=self._key or "none",
-            base_url=self._address,
-            max_retries=0,
-            timeout=httpx2.Timeout(endpoint.timeout, connect=min(endpoint.timeout, 10)),
-            http_client=openai.DefaultHttpxClient(
-                follow_redirects=False, trust_env=not is_loopback(self._address)
-            ),
-        )
+        self._clients: dict[int, OpenAI] = {}
+        self._tls = httpx2.create_ssl_context()
         self._interval = 60 / endpoint.per_minute if endpoint.per_minute else 0.0
         self._patient = patient
         self._lock = threading.Lock()
@@ -69,7 +62,8 @@ class LLM:
 
     def __exit__(self, *_: object) -> None:
         self.stop()
-        self._client.close()
+        for client in list(self._clients.values()):
+            client.close()
 
     def remarks(self) -> list[Message]:
         """What a user should know about how the calls were made."""
@@ -123,12 +117,13 @@ class LLM:
         return body | {"model": self.endpoint.model, "messages": messages}, optional
 
     def _send(self, body: dict[str, Any], optional: set[str]) -> Call:
-        import openai
+        import openai  # It takes over a second, which only those who call a model should pay.
 
+        client = self._client()
         started = time.perf_counter()
         try:
             # The typed `create` costs more CPU than the rest of a call, and hides odd replies.
-            response = self._client.post("/chat/completions", cast_to=httpx2.Response, body=body)
+            response = client.post("/chat/completions", cast_to=httpx2.Response, body=body)
         except openai.APIStatusError as error:
             response = error.response
         except openai.APIConnectionError as error:
@@ -148,7 +143,27 @@ class LLM:
                 )
                 return _finished(call, choice.get("finish_reason"))
         endpoint = replace(self.endpoint, base_url=self._address)
-        raise diagnose(response, self._clean(response.text), endpoint, optional)
+        raise diagnose(response, self._clean(response.text), endpoint, optional, bool(self._key))
+
+    def _client(self) -> "OpenAI":
+        """One a thread: a shared one looks over all its connections, under a lock, at each call."""
+        import openai
+
+        if (thread := threading.get_ident()) not in self._clients:
+            timeout = self.endpoint.timeout
+            self._clients[thread] = openai.OpenAI(
+                # Given no key, the library would send the environment's to this address.
+                api_key=self._key or "none",
+                base_url=self._address,
+                max_retries=0,
+                timeout=httpx2.Timeout(timeout, connect=min(timeout, 10)),
+                http_client=openai.DefaultHttpxClient(
+                    verify=self._tls,
+                    follow_redirects=False,
+                    trust_env=not is_loopback(self._address),
+                ),
+            )
+        return self._clients[thread]
 
     def _connection_error(self, cause: BaseException | None) -> TransientError:
         if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):

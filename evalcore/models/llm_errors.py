@@ -22,7 +22,7 @@ _NO_QUOTA = re.compile(
 # DashScope reports its tokens-a-minute limit as insufficient_quota.
 _PER_MINUTE_QUOTA = re.compile(r"(?<!free )allocated quota exceeded|#token-limit")
 _UNKNOWN_MODEL = re.compile(
-    r"model_not_found|(unknown|invalid|no such) model|模型不存在|server is pinned to"
+    r"(unknown|invalid|no such) model|模型不存在|server is pinned to"
     r"|\bmodel\b( \S+)? (was |is |does )?not (found|exist)"
 )
 _TOO_LONG = re.compile(
@@ -77,7 +77,7 @@ class RefusedError(Exception):
 
 
 def diagnose(
-    response: httpx2.Response, body: str, endpoint: Endpoint, optional: set[str]
+    response: httpx2.Response, body: str, endpoint: Endpoint, optional: set[str], has_key: bool
 ) -> Exception:
     """The error for a response that holds no reply. Gateways send these with status 200 too."""
     status = response.status_code
@@ -88,11 +88,13 @@ def diagnose(
 
     if status == 402 or (_NO_QUOTA.search(said) and not _PER_MINUTE_QUOTA.search(said)):
         return WorkError("The account has no quota left. The server said: {detail}", detail=detail)
-    if status < 500 and _UNKNOWN_MODEL.search(said):
+    if (status < 500 and _UNKNOWN_MODEL.search(said)) or "model_not_found" in said:
         return WorkError(
             "Unknown model {model}. The server said: {detail}", model=endpoint.model, detail=detail
         )
     if status == 401 or _BAD_KEY.search(said):
+        if not has_key:
+            return WorkError("The server needs an API key, and none was given.")
         return WorkError("The API key was refused. The server said: {detail}", detail=detail)
     if status == 403 and re.search("key|access|permission|region|country|auth", said):
         return WorkError(

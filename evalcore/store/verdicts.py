@@ -77,10 +77,10 @@ def judge_named(sql: Sql, run_id: int, rubric: str, name: str | None) -> JudgeVe
 
 def add(sql: Sql, verdicts: Sequence[tuple[int, int, Verdict]]) -> None:
     """Each is an item's id, a judge version's id and the verdict. The last for a pair holds."""
-    rows = [
+    rows = (
         {"item_id": item_id, "judge_id": judge_id, **columns_of(verdict)}
         for item_id, judge_id, verdict in verdicts
-    ]
+    )
     sql.add_all("verdicts", rows)
 
 

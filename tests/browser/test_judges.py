@@ -2,24 +2,12 @@
 
 from playwright.sync_api import expect
 
-from tests.support.chromium import choose, settle, visit
+from tests.support.chromium import choose, press, settle, type_in, visit
 from tests.support.judging import UNIT_RULE, learns_units, with_or_without_unit
 from tests.support.llm_server import LLMServer
 from tests.support.rows import jsonl
 
 KEY = "sk-typed-0123456789"
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-    settle(page)
-
-
-def type_in(page, label, text):
-    field = page.get_by_role("textbox", name=label)
-    field.fill(text)
-    field.blur()
-    settle(page)
 
 
 def test_from_a_key_to_a_better_judge(product, command, page, tmp_path):
@@ -35,7 +23,7 @@ def test_from_a_key_to_a_better_judge(product, command, page, tmp_path):
         page.get_by_role("textbox", name="Address").fill(server.url)
         page.get_by_role("textbox", name="Model", exact=True).fill("scripted")
         press(page, "Test the connection")
-        expect(page.get_by_text("The API key was refused")).to_be_visible()
+        expect(page.get_by_text("needs an API key")).to_be_visible()
         page.get_by_role("textbox", name="API key").fill(KEY)
         press(page, "Test the connection")
         expect(page.get_by_text("It works: scripted")).to_be_visible()
@@ -62,7 +50,7 @@ def test_from_a_key_to_a_better_judge(product, command, page, tmp_path):
         expect(page.get_by_text("scripted@2: 80 of 80 scored").first).to_be_visible()
         assert "Days are units." in server.requests[-1].prompt
         visit(page, f"{url}/improve")
-        page.get_by_role("tab", name="Ranking of judges").click()
+        press(page, "Ranking of judges", role="tab")
         expect(page.get_by_text("scripted@2 matches your reviewers most often")).to_be_visible()
 
         server.script = lambda request: "[RESULT] 2"

@@ -80,7 +80,7 @@ def test_through_a_running_server_the_callers_key_is_used_and_never_kept(
     words = ["judge", "--run", "v1", *server.flags, "--extra-body", '{"seed": 7}']
     server.key = KEY
     refused = command(*words, expect=1).stderr
-    assert "The API key was refused" in refused
+    assert "needs an API key" in refused
     assert {request.key for request in server.requests} == {"none"}
 
     monkeypatch.setenv("MY_KEY", KEY)

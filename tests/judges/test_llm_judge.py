@@ -98,6 +98,14 @@ def test_a_pasted_prompt_works_with_its_own_names_and_conventions(server, judge)
     assert "response_format" not in request.body
 
 
+def test_other_names_for_the_parts(server, judge):
+    judge("faithfulness", case(), prompt="Information: {query_str}\n资料：{上下文}")
+    assert (
+        "Information: <answer>\nTen days.\n</answer>\n资料：<context_1>"
+        in server.requests[0].prompt
+    )
+
+
 def test_parts_and_examples_that_a_prompt_omits_follow_it(server, judge):
     examples = (Example(case("A fortnight."), "pass", "Working days."),)
     judge("correctness", case(), prompt="Is it right?", examples=examples)
@@ -258,6 +266,8 @@ def test_a_failure_counts_against_the_system_on_every_rubric():
     failed = case(None, None, second="Ten.", error="timeout")
     labels = [foregone(rubric, failed).label for rubric in BUILT_IN.values()]
     assert labels == ["fail", "1", "fail", "fail", "0", "0", "second"]
+    rival_failed = replace(case(second=""), second_error="timeout")
+    assert foregone(BUILT_IN["pairwise"], rival_failed).label == "first"
 
 
 def test_an_empty_retrieval_and_equal_answers_need_no_judge():

@@ -87,7 +87,7 @@ def test_a_timeout_is_retried_and_then_named(server):
 )
 def test_a_fatal_error_is_named_and_nothing_more_is_sent(server, fault, cause):
     server.script = in_turn(fault)
-    llm = LLM(server.endpoint)
+    llm = LLM(server.endpoint, KEY)
     for _ in range(2):
         with pytest.raises(WorkError, match=cause):
             llm.chat("hi")
@@ -108,7 +108,7 @@ def test_a_fatal_error_wakes_calls_that_wait_to_retry(server):
         waiting.wait(30)
         with pytest.raises(WorkError):
             llm.chat("hi")
-        assert "key was refused" in str(first.exception(timeout=30))
+        assert "none was given" in str(first.exception(timeout=30))
 
 
 def test_a_server_that_is_down_stops_the_work(server):

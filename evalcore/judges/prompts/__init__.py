@@ -20,16 +20,17 @@ PHRASES: dict[Language, dict[str, str]] = {
 }
 
 # One or two braces around a bare name, so that JSON in a prompt needs no escaping.
-_PLACEHOLDER = re.compile(r"\{\{\s*([A-Za-z_]\w*)\s*\}\}|\{([A-Za-z_]\w*)\}")
+_PLACEHOLDER = re.compile(r"\{\{\s*([^\W\d]\w*)\s*\}\}|\{([^\W\d]\w*)\}")
 _OURS = ("rubric", "examples", "reply_format")
 # Other tools' names for the parts, so that their prompts can be pasted in as they are.
 _NAMES: dict[Part, str] = {
-    "question": "question query query_str input user_input",
+    "question": "question query query_str input user_input 问题",
     "answer": "answer result response output prediction generated_answer actual_output "
-    "first_answer answer_a answer_1",
+    "first_answer answer_a answer_1 回答",
     "second_answer": "second_answer answer_b answer_2",
-    "golden_answer": "golden_answer reference reference_answer ground_truth expected_output",
-    "contexts": "contexts context context_str retrieved_contexts retrieval_context",
+    "golden_answer": "golden_answer reference reference_answer ground_truth expected_output "
+    "标准答案 参考答案",
+    "contexts": "contexts context context_str retrieved_contexts retrieval_context 上下文 检索内容",
 }
 _PARTS = {name: part for part, names in _NAMES.items() for name in names.split()}
 
@@ -55,7 +56,7 @@ def default_prompt(rubric: Rubric, language: Language) -> str:
 def check(prompt: str, rubric: Rubric) -> None:
     """Refuse a prompt with a placeholder that this rubric cannot fill."""
     allowed = (*_OURS, *rubric.sees)
-    for name, meant in _placeholders(prompt).items():
+    for name, meant in _placeholders(prompt, rubric).items():
         if meant not in allowed:
             raise InputError(
                 "This rubric has nothing to put in {name}. A prompt can use: {known}",
@@ -76,7 +77,7 @@ def render(
         "examples": "\n".join([phrases["examples"], *shown]) if shown else "",
         **{part: _part(part, rubric, case, language) for part in rubric.sees},
     }
-    meant = _placeholders(template)
+    meant = _placeholders(template, rubric)
     unplaced = [text for name, text in values.items() if text and name not in meant.values()]
     values |= {
         "rubric": wording(rubric, language),
@@ -120,11 +121,13 @@ def language_for(rubric: Rubric, case: Case) -> Language:
     return language_of(case.answer.text or "") if "answer" in rubric.sees else "en"
 
 
-def _placeholders(prompt: str) -> dict[str, str]:
+def _placeholders(prompt: str, rubric: Rubric) -> dict[str, str]:
     names = [double or single for double, single in _PLACEHOLDER.findall(prompt)]
     meant: dict[str, str] = {name: _PARTS.get(name, name) for name in names}
     if "result" in meant and "answer" in meant:
         meant["answer"] = "golden_answer"  # As in LangChain's grading prompt.
+    if "query_str" in meant and "question" not in rubric.sees:
+        meant["query_str"] = "answer"  # As in LlamaIndex's faithfulness prompt.
     return meant
 
 
