@@ -70,7 +70,7 @@ def measure(folder):
         )
         for what in ("the first check of a draft", "the next"):
             repeat, began = found.pairs.pop()[0], time.perf_counter()
-            assert checks.check(caller, set_id, repeat.golden, repeat.id).duplicates
+            assert checks.check(caller, set_id, repeat.golden, repeat.id).repeats
             print(f"{what}: {time.perf_counter() - began:.2f} s")
     unit = 1 if sys.platform == "darwin" else 1024
     print(

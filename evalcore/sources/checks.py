@@ -47,7 +47,10 @@ _PREAMBLE = re.compile(
     r"|(?:好的|当然|没问题)[,!。]|(?:以下|下面|下列)(?:是|为|列出).{0,40}(?:问题|问答|题目)"
     r"|希望.{0,12}(?:帮助|有用)|作为一?个?(?:ai|人工智能))"
 )
-_HEADING = re.compile(r"^\W*(?:\w+ ){0,3}(?:questions?|问题|问答)(?: ?\d+|如下)?\W*$|问题如下\W*$")
+_HEADING = re.compile(
+    r"^\W*(?:(?:generated|sample|example|quiz) |生成的)?(?:questions?|问题|问答)(?: ?\d+)?\W*$"
+    r"|问题如下\W*$"
+)
 _LABEL = re.compile(
     r"^\W*(?:(?:question|问题|q|问) ?[\d一二三四五]*\W{0,2}:|\d{1,2}(?:[.)] |[.、](?!\d)))"
 )

@@ -22,9 +22,8 @@ LEAST_COSINE = 0.75
 LEAST_OVERLAP = 0.7
 
 _SAME_OVERLAP = 0.85
-_SWAP_OVERLAP = 0.55
+_SWAP_OVERLAP = 0.65
 _SYNONYM_COSINE = 0.93
-_NARROWER_COSINE = 0.86
 _READ = 500
 _DIMENSIONS = 256
 
@@ -76,11 +75,7 @@ def is_rewording(first: str, second: str, cosine: float | None = None) -> bool:
     if _qualified_apart(one, other) or (swapped and shared >= _SWAP_OVERLAP):
         # One sentence with a word swapped: London for Paris more often than a synonym.
         return cosine is not None and cosine >= _SYNONYM_COSINE
-    if cosine is None:
-        return shared >= _SAME_OVERLAP
-    # A word added to a short question narrows it: a claim's deadline is not the claim.
-    narrower = not swapped and shared < _SAME_OVERLAP
-    return cosine >= (_NARROWER_COSINE if narrower else LEAST_COSINE)
+    return shared >= _SAME_OVERLAP if cosine is None else cosine >= LEAST_COSINE
 
 
 def word_vectors(texts: Sequence[str]) -> Vectors:

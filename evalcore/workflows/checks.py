@@ -23,13 +23,14 @@ from evalcore.workflows.caller import Caller, workflow
 from evalcore.workflows.runner import Progress
 
 JOB = "duplicates"
-_SHOWN = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Checked:
+    """`repeats` is the question in the set that this one may be a duplicate of."""
+
     flags: tuple[Flag, ...]
-    duplicates: tuple[Question, ...]
+    repeats: Question | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +51,7 @@ def check(
         shelf = documents.shelf(sql)
     repeated = [] if set_id is None else _repeated(caller.db, set_id, golden, question_id)
     flags = flags_of(golden, _sources(caller.db, shelf, golden))
-    return Checked((*flags, *map(_duplicate_flag, repeated[:1])), tuple(repeated[:_SHOWN]))
+    return Checked((*flags, *map(_duplicate_flag, repeated[:1])), next(iter(repeated), None))
 
 
 @workflow("expert")

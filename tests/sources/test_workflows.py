@@ -29,7 +29,7 @@ def test_only_the_junior_of_two_duplicates_is_flagged(admin, handbook, no_model)
     no_model()
     first = drafting.save_draft(admin, "set", LEAVE)
     again = replace(LEAVE, question="annual leave: how many days?")
-    assert checks.check(admin, first.set_id, again).duplicates == (first,)
+    assert checks.check(admin, first.set_id, again).repeats == first
     assert checks.check(admin, None, again).flags == ()
     second = drafting.save_draft(admin, "set", again)
 
@@ -172,13 +172,13 @@ def test_meaning_finds_what_wording_misses_and_is_computed_once(
         drafting.save_draft(admin, "set", Golden(text, ("20 days",)))
         for text in (LEAVE.question, "How long is my yearly holiday?")
     )
-    assert checks.check(admin, first.set_id, second.golden, second.id).duplicates == ()
+    assert checks.check(admin, first.set_id, second.golden, second.id).repeats is None
     assert suggestions.suggest_passages(admin, "hotel cost").passages == []
     finish(checks.compare_by_meaning(admin, first.set_id))
     finish(suggestions.search_by_meaning(admin, ["hotel cost"]))
 
     no_model()
-    assert checks.check(admin, first.set_id, second.golden, second.id).duplicates == (first,)
+    assert checks.check(admin, first.set_id, second.golden, second.id).repeats == first
     assert checks.duplicates_in_set(admin, first.set_id).pairs == [(second, first)]
     assert suggestions.suggest_passages(admin, "hotel cost").passages[0].document == "报销.md"
     assert embeddings.embed(admin.db, lines + lines).shape == (8, 384)
@@ -186,3 +186,14 @@ def test_meaning_finds_what_wording_misses_and_is_computed_once(
     assert list(embeddings.saved(admin.db, [*lines, "hotel cost"])) == ["hotel cost"]
     monkeypatch.setenv("EVALCORE_EMBEDDING_MODEL", "another")
     assert embeddings.saved(admin.db, ["hotel cost"]) == {}
+
+
+def test_a_sets_duplicates_are_listed_and_merged_from_the_table(admin, screen, no_model):
+    no_model()
+    kept, _ = (drafting.save_draft(admin, "set", LEAVE) for _ in range(2))
+    page = screen("questions")
+    next(each for each in page.toggle if "duplicates" in each.label).set_value(True).run()
+    next(each for each in page.button if each.label == "Merge").click().run()
+    assert not page.exception
+    assert checks.origin_mix(admin, kept.set_id).total() == 1
+    assert drafting.get_question(admin, kept.id) == kept

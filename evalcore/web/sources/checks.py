@@ -27,7 +27,7 @@ def show_checks(
         st.warning("  \n".join(reasons), icon=":material/warning:")
     if not golden.answerable and (quote := golden.metadata.get("closest_quote")):
         st.caption(t("The closest that its source comes: “{quote}”", quote=str(quote)))
-    for kept in checked.duplicates[:1]:
+    if kept := checked.repeats:
         with st.container(border=True, gap="xsmall"):
             st.markdown(f":orange[:material/content_copy:] {t('The set may already have this.')}")
             _side_by_side(golden, kept)

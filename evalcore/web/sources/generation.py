@@ -40,7 +40,8 @@ def drafting_form(names: list[str]) -> None:
         order = _order(names)
         endpoint = pick_endpoint(key="generate_llm")
     with right, attempt():
-        languages = generation.plan(caller(), order).languages
+        with st.spinner(t("Cutting the documents into passages…")):
+            languages = generation.plan(caller(), order).languages
         order = replace(order, brief=_edited(order.brief, languages))
         plan = generation.plan(caller(), order)
         if plan.subjects:

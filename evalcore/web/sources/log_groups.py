@@ -141,7 +141,7 @@ def _draft(log: Log, shown: Group, beside: DeltaGenerator) -> None:
             t("Dismiss"),
             icon=":material/block:",
             key=f"{key}_dismiss",
-            help=t("Not worth a question"),
+            help=t("For one that is not worth a question, or that the set already has."),
         )
     apart = _wordings(shown, key)
     if dismissed:
