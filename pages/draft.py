@@ -17,8 +17,9 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     waiting = st.container(width="content")
     with st.container(width=260):
         set_name = sets.pick_or_name_set()
-    sets.new_set_button()
-if (set_id := sets.id_of(set_name)) and (drafts := vetting.queue(caller(), set_id)["draft"]):
+    if set_id := sets.id_of(set_name):
+        sets.new_set_button()
+if set_id and (drafts := vetting.queue(caller(), set_id)["draft"]):
     with waiting:
         label = t("Drafts to vet: {count:,}", count=len(drafts))
         navigation.link("vet", label, set=set_name, show="draft")

@@ -13,7 +13,7 @@ from evalcore.web.sources.checks import show_checks
 from evalcore.web.visitor import caller
 from evalcore.workflows import passages
 
-chosen, queue, waiting = vet_queue.show_header()
+chosen, queue, show, waiting = vet_queue.show_header()
 desk: Desk = st.session_state.setdefault(f"desk_{chosen.id}_{caller().name}", Desk())
 if desk.edit:
     if editor.show_editor(desk.edit, chosen.name):
@@ -21,7 +21,7 @@ if desk.edit:
         st.rerun()
     st.stop()
 
-question_id = desk.choose(waiting)
+question_id = desk.choose(queue, show, waiting)
 shown = desk.shown = passages.with_sources(caller(), question_id) if question_id else None
 source, card = st.columns([11, 9], gap="medium")
 with card, st.container(gap="xsmall"):

@@ -30,14 +30,14 @@ class Hit:
 
 @workflow("expert")
 def search(caller: Caller, query: str, name: str | None = None) -> list[Hit]:
-    """Places with all the words, in one document or in all; failing that, with most of them."""
+    """Places with all the words, in one document or in all; failing that, with half of them."""
     with caller.db.read() as sql:
         chosen = [each for each in documents.shelf(sql).present if name in (None, each.name)]
         sources = [(each, Source(documents.text_of(sql, each.current.id))) for each in chosen]
     words = list(dict.fromkeys(query.split()))[:_MOST_TERMS]
     # Chinese is typed without spaces, so its pairs of characters stand in for words.
     pieces = list(dict.fromkeys(map("".join, _PIECE.findall(query))))[:_MOST_TERMS]
-    for terms, needed in ((words, len(words)), (pieces, (len(pieces) + 1) // 2)):
+    for terms, needed in ((words, len(words)), (pieces, max(2, (len(pieces) + 1) // 2))):
         hits = [
             Hit(
                 each.name, each.current.page_at(marks[0][0]), *_excerpt(source, marks), marks, count

@@ -13,7 +13,9 @@ from evalcore.store.sql import Sql
 from evalcore.workflows import anchoring, approvals, drafting
 from evalcore.workflows.caller import Caller, workflow
 
-__all__ = ["Vetted", "Wait", "approve", "mend", "queue", "reject", "undo"]
+__all__ = ["Queue", "Vetted", "Wait", "approve", "mend", "queue", "reject", "undo"]
+
+Queue = dict[Wait, list[int]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +29,7 @@ class Vetted:
 
 
 @workflow("expert")
-def queue(caller: Caller, set_id: int, category: str | None = None) -> dict[Wait, list[int]]:
+def queue(caller: Caller, set_id: int, category: str | None = None) -> Queue:
     """Question ids by why they wait, most urgent first. `other` are for another expert."""
     with caller.db.read() as sql:
         found = question_lists.waiting(sql, set_id, caller.name, category)

@@ -3,7 +3,7 @@ const served = new WeakMap();
 const TRIES = 120;
 
 export default function ({ data, parentElement }) {
-  if (served.get(parentElement) === data.serial) return;
+  if (!data.serial || served.get(parentElement) === data.serial) return;
   served.set(parentElement, data.serial);
   const attempt = (left) => {
     const field = document.querySelector(`.st-key-${data.key} textarea`);

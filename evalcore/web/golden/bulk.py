@@ -1,13 +1,15 @@
 """What can be done to many questions at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from evalcore.domain.collections import QuestionSet
 from evalcore.domain.messages import Message
+from evalcore.domain.questions import Question, Status
 from evalcore.web.golden.words import DIFFICULTIES, told, word
 from evalcore.web.i18n import plain, t
 from evalcore.web.notices import attempt
@@ -18,41 +20,57 @@ from evalcore.workflows.question_table import Found, Line, Seen
 
 def show_actions(chosen: QuestionSet, ticked: list[Line], found: Found) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
+        show_buttons(chosen, ticked)
         if ticked:
-            st.markdown(t("**{count:,} selected**", count=len(ticked)), width="stretch")
+            st.markdown(t("**{count:,} selected**", count=len(ticked)))
         else:
+            shown, total = len(found.lines), found.total
             st.caption(
                 t(
                     "{count:,} of {total:,} questions. Tick some to act on them.",
-                    count=len(found.lines),
-                    total=found.total,
+                    count=shown,
+                    total=total,
                 )
             )
-        show_buttons(chosen, {each.id: each.revision_id for each in ticked})
 
 
-def show_buttons(chosen: QuestionSet, seen: Seen) -> None:
+def show_buttons(chosen: QuestionSet, shown: Sequence[Line | Question]) -> None:
     """Each acts on the revisions that were on screen when it was drawn."""
+    seen = {each.id: each.revision_id for each in shown}
+    statuses = {each.status for each in shown}
+    buttons: list[tuple[str, str, set[Status], Callable[[Seen], None]]] = [
+        (t("Approve"), "check", {"draft", "rejected"}, partial(_do, question_table.approve_all)),
+        (t("Reject"), "block", statuses - {"rejected"}, st.dialog(t("Reject"))(_reject)),
+        (
+            t("Back to draft"),
+            "undo",
+            {"approved", "rejected"},
+            partial(_do, question_table.reopen_all),
+        ),
+        (t("File as"), "label", statuses, partial(st.dialog(t("File as"))(_refile), chosen)),
+        (
+            t("Copy or move"),
+            "move_item",
+            statuses,
+            partial(st.dialog(t("Copy or move"))(_transfer), chosen),
+        ),
+    ]
+    for label, icon, fitting, act in buttons:
+        # A callback keeps the revisions of the run that drew the button.
+        st.button(
+            label,
+            key=f"bulk_{icon}",
+            icon=f":material/{icon}:",
+            disabled=not statuses & fitting,
+            on_click=_keep,
+            args=(act, seen),
+        )
+    if pressed := st.session_state.pop("bulk_pressed", None):
+        pressed()
 
-    def button(label: str, icon: str, act: Callable[[], None]) -> None:
-        st.button(label, icon=f":material/{icon}:", disabled=not seen, on_click=act)
 
-    def asking(title: str, dialog: Callable[[QuestionSet, Seen], None]) -> Callable[[], None]:
-        return lambda: st.session_state.update(bulk_dialog=(title, dialog, seen))
-
-    def at_once(workflow: Callable[..., list[Message]]) -> Callable[[], None]:
-        return lambda: st.session_state.update(bulk_act=(workflow, seen))
-
-    button(t("Approve"), "check", at_once(question_table.approve_all))
-    button(t("Reject"), "block", asking(t("Reject"), _reject))
-    button(t("Back to draft"), "undo", at_once(question_table.reopen_all))
-    button(t("File as"), "label", asking(t("File as"), _refile))
-    button(t("Copy or move"), "drive_file_move", asking(t("Copy or move"), _transfer))
-    if act := st.session_state.pop("bulk_act", None):
-        _do(*act)
-    if asked := st.session_state.pop("bulk_dialog", None):
-        title, dialog, then = asked
-        st.dialog(title)(dialog)(chosen, then)
+def _keep(act: Callable[[Seen], None], seen: Seen) -> None:
+    st.session_state["bulk_pressed"] = partial(act, seen)
 
 
 def _do(workflow: Callable[..., list[Message]], *arguments: Any) -> None:
@@ -62,7 +80,7 @@ def _do(workflow: Callable[..., list[Message]], *arguments: Any) -> None:
         st.rerun()
 
 
-def _reject(_: QuestionSet, seen: Seen) -> None:
+def _reject(seen: Seen) -> None:
     with st.form("reject_all", border=False):
         reason = st.text_input(t("Reason for rejecting"))
         if st.form_submit_button(t("Reject these ({count:,})", count=len(seen)), type="primary"):

@@ -32,7 +32,7 @@ def show_detail(chosen: QuestionSet, question_id: int) -> None:
         if st.button(t("Edit"), icon=":material/edit:", type="primary"):
             st.session_state[editing] = editor.begin(sourced)
             st.rerun()
-        bulk.show_buttons(chosen, {question.id: question.revision_id})
+        bulk.show_buttons(chosen, [question])
     source, about = st.columns([11, 9], gap="medium")
     with source:
         show_evidence(sourced, key="detail_evidence")

@@ -108,10 +108,8 @@ def show_fields(form: Form, set_name: str) -> Golden:
         )
         with st.popover(t("More"), icon=":material/tune:"):
             golden = _rarer_fields(form)
-        if form.calls:
-            data = {"key": question_key, "serial": f"{form.id}:{form.calls}"}
-            with st.container(width=1):
-                mount("focus", key=f"{form.id}_focus", data=data)
+    serial = f"{form.id}:{form.calls}" if form.calls else None
+    mount("focus", key=f"{form.id}_focus", data={"key": question_key, "serial": serial})
     return replace(
         golden,
         question=question if question == start.question else question.strip(),
@@ -172,8 +170,8 @@ def _evidence(form: Form) -> None:
         version = shelf.versions.get(place.version_id) if place else None
         if place and version and (page := version.page_at(place.start)):
             source += " · " + t("Page {number}", number=page)
-        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            st.caption(f"**{t('Evidence')}** · {source}  \n{escape(quote)}")
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
+            st.caption(f"**{t('Evidence')}** · {source}  \n{escape(quote)}", width="stretch")
             st.button(
                 ":material/close:",
                 key=f"{form.id}_drop{position}_{hash(evidence)}",

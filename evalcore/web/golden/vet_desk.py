@@ -13,7 +13,7 @@ from evalcore.web.golden.editor import Edit
 from evalcore.web.visitor import caller
 from evalcore.workflows import vetting
 from evalcore.workflows.passages import Sourced
-from evalcore.workflows.vetting import Vetted
+from evalcore.workflows.vetting import Queue, Vetted
 
 CARD = "vet_card"
 
@@ -23,6 +23,7 @@ class Desk:
     """`acts` can be undone, last first. A skip is only the question's id."""
 
     at: int | None = None
+    show: str = ""
     shown: Sourced | None = None
     skipped: list[int] = field(default_factory=list)
     acts: list[Vetted | int] = field(default_factory=list)
@@ -42,10 +43,15 @@ class Desk:
         about = shown and (shown.question.revision_id, shown.question.status, shown.mended)
         return digest(about)[:16]
 
-    def choose(self, waiting: list[int]) -> int | None:
-        """Stay on a question while it waits. Skipped ones come round again at the end."""
-        ids = set(waiting)
-        if self.at not in ids:
+    def choose(self, queue: Queue, show: str, waiting: list[int]) -> int | None:
+        """Stay on a question while it waits, even if an edit has made a draft of a stale one.
+
+        Skipped questions come round again at the end.
+        """
+        staying = queue["stale"] + queue["rival"] + queue["draft"] if show == self.show else waiting
+        self.show = show
+        if self.at not in staying:
+            ids = set(waiting)
             skipped = set(self.skipped)
             fresh = (each for each in waiting if each not in skipped)
             self.at = next(fresh, None) or next((e for e in self.skipped if e in ids), None)
@@ -68,7 +74,7 @@ class Desk:
             self._undo()
             return
         if self.shown is None or sent["token"] != self.token:
-            raise ConflictError("The question changed as you pressed the key. Nothing was saved.")
+            raise ConflictError("The question had just changed, so that key was ignored.")
         shown, question = self.shown, self.shown.question
         seen = question.id, question.revision_id
         match sent["act"]:

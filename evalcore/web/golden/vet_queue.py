@@ -10,9 +10,7 @@ from evalcore.web.i18n import plain, t
 from evalcore.web.pickers import pick, pick_set
 from evalcore.web.visitor import caller
 from evalcore.workflows import catalogue, question_table, vetting
-from evalcore.workflows.vetting import Wait
-
-Queue = dict[Wait, list[int]]
+from evalcore.workflows.vetting import Queue, Wait
 
 _ALL = "*"
 _KINDS: dict[Wait, Message] = {
@@ -22,8 +20,8 @@ _KINDS: dict[Wait, Message] = {
 }
 
 
-def show_header() -> tuple[QuestionSet, Queue, list[int]]:
-    """The set, all that waits in it, and the ids that this person has chosen to go through."""
+def show_header() -> tuple[QuestionSet, Queue, str, list[int]]:
+    """The set, all that waits in it, the kind chosen, and the ids of that kind."""
     if not catalogue.list_sets(caller()):
         st.title(t("Vet drafts"))
         pick_set()
@@ -41,7 +39,8 @@ def show_header() -> tuple[QuestionSet, Queue, list[int]]:
                 "category", t("Category"), [_ALL, *known], lambda n: everything.get(n, n)
             )
     queue = vetting.queue(caller(), chosen.id, None if category == _ALL else category)
-    return chosen, queue, [id_ for kind in _KINDS if show in (_ALL, kind) for id_ in queue[kind]]
+    waiting = [id_ for kind in _KINDS if show in (_ALL, kind) for id_ in queue[kind]]
+    return chosen, queue, show, waiting
 
 
 def show_progress(desk: Desk, queue: Queue, waiting: list[int]) -> None:
