@@ -13,7 +13,9 @@ from evalcore.stats.intervals import wilson
 from evalcore.workflows.runs.gate import regressions
 from evalcore.workflows.runs.pairing import change_of
 
+_FALLEN = 0.70
 _RATES = {
+    "correctness": 0.85,
     "faithfulness": 0.9,
     "hit_rate@5": 0.9,
     "exact_match": 0.3,
@@ -33,33 +35,32 @@ _MEANS = {
 }
 
 
-def _system(rng: np.random.Generator, questions: int, correct: float) -> pd.DataFrame:
-    rates = {"correctness": correct, **_RATES}
-    scores = {name: (rng.random(questions) < rate) * 1.0 for name, rate in rates.items()}
+def _system(rng: np.random.Generator, questions: int) -> pd.DataFrame:
+    scores = {name: (rng.random(questions) < rate) * 1.0 for name, rate in _RATES.items()}
     scores |= {name: rng.beta(2 * m, 2 * (1 - m), questions) for name, m in _MEANS.items()}
     return pd.DataFrame(scores)
 
 
-def gate_fails(seed: int, questions: int, before: float, after: float) -> bool:
-    """Only `correctness` differs between the systems."""
+def gate_fails(seed: int, questions: int = 300) -> tuple[bool, bool]:
+    """For an equally good system, and for one whose `correctness` alone has fallen to 70%."""
     rng = np.random.default_rng(seed)
-    base, new = _system(rng, questions, before), _system(rng, questions, after)
-    changes = {name: change_of(name, base[name], new[name]) for name in base.columns}
-    return not all(check.passed for check in regressions(changes))
+    base, new = _system(rng, questions), _system(rng, questions)
+    equal = {name: change_of(name, base[name], new[name]) for name in base.columns}
+    fallen = pd.Series((rng.random(questions) < _FALLEN) * 1.0)
+    worse = equal | {"correctness": change_of("correctness", base["correctness"], fallen)}
+    passes = [all(check.passed for check in regressions(changes)) for changes in (equal, worse)]
+    return not passes[0], not passes[1]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=1000)
-    trials = parser.parse_args().trials
-    for questions, before, after in ((50, 0.85, 0.85), (300, 0.85, 0.85), (300, 0.85, 0.70)):
-        failed = sum(gate_fails(seed, questions, before, after) for seed in range(trials))
-        rate = wilson(failed, trials)
-        print(
-            f"{before:.0%} to {after:.0%} on {questions} questions: fails {rate.value:.1%} "
-            f"({rate.low:.1%} to {rate.high:.1%}) of {trials:,} trials",
-            flush=True,
-        )
+    parser.add_argument("--trials", type=int, default=500)
+    parser.add_argument("--questions", type=int, default=300)
+    options = parser.parse_args()
+    failed = np.sum([gate_fails(seed, options.questions) for seed in range(options.trials)], axis=0)
+    for system, count in zip(("equally good", "85% to 70%"), failed, strict=True):
+        rate = wilson(int(count), options.trials)
+        print(f"{system}: the gate fails {rate.value:.1%} ({rate.low:.1%} to {rate.high:.1%})")
 
 
 if __name__ == "__main__":

@@ -1,16 +1,15 @@
 """How much of its wording an answer shares with one golden answer."""
 
+import math
 from collections import Counter
-from functools import cache
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from functools import lru_cache, reduce
+from operator import or_
 
 from rapidfuzz.distance import LCSseq
 
 from evalcore.domain.text import normalise
 from evalcore.metrics.words import all_words, words
-
-if TYPE_CHECKING:
-    from sacrebleu.metrics.bleu import BLEU
 
 
 def exact_match(answer: str, golden: str) -> float:
@@ -35,15 +34,34 @@ def rouge_l(answer: str, golden: str) -> float:
 
 
 def bleu4(answer: str, goldens: tuple[str, ...]) -> float:
-    """Sentence BLEU against all golden answers at once, smoothed as sacrebleu does by default."""
-    references = [" ".join(all_words(golden)) for golden in goldens]
-    score: float = _bleu().sentence_score(" ".join(all_words(answer)), references).score
-    return min(score / 100, 1.0)
+    """The geometric mean of 1- to 4-gram precision, with a penalty for being too short.
+
+    It is sacrebleu's sentence BLEU, at a fraction of the cost: the nth order with no match counts
+    as 1 / 2^n of a match, and orders longer than the answer are left out.
+    """
+    said = all_words(answer)
+    logs, matches, misses = [], 1, 0
+    for order, wanted in enumerate(_wanted_ngrams(goldens)[: len(said)], 1):
+        if matches:  # No longer n-gram matches where no shorter one does.
+            found = Counter(filter(wanted.__contains__, _ngrams(said, order)))
+            matches = sum(map(min, found.values(), map(wanted.__getitem__, found)))
+        misses += not matches
+        logs.append(math.log((matches or 0.5**misses) / (len(said) - order + 1)))
+    if misses == len(logs):
+        return 0.0
+    lengths = (len(all_words(golden)) for golden in goldens)
+    closest = min(lengths, key=lambda length: (abs(length - len(said)), length))
+    return math.exp(sum(logs) / len(logs) + min(0, 1 - closest / len(said)))
 
 
-@cache
-def _bleu() -> "BLEU":
-    # Imported here so that a report from saved scores does not wait for it.
-    from sacrebleu.metrics.bleu import BLEU
+@lru_cache(maxsize=1024)
+def _wanted_ngrams(goldens: tuple[str, ...]) -> list[Counter[tuple[str, ...]]]:
+    """For each order, the most times that each n-gram stands in any one golden answer."""
+    return [
+        reduce(or_, (Counter(_ngrams(all_words(golden), order)) for golden in goldens))
+        for order in (1, 2, 3, 4)
+    ]
 
-    return BLEU(tokenize="none", effective_order=True)
+
+def _ngrams(sequence: tuple[str, ...], order: int) -> Iterator[tuple[str, ...]]:
+    return zip(*(sequence[start:] for start in range(order)), strict=False)

@@ -1,10 +1,15 @@
 import json
+import re
+import shlex
+import shutil
 import sys
 from xml.etree import ElementTree
 
 import pytest
 
+from evalcore.bundle import ROOT
 from evalcore.cli.gate_output import alert_body
+from tests.support.judging import by_comparing
 from tests.support.llm_server import LLMServer
 from tests.support.rag_servers import KEY, Reply, Server, dify
 from tests.support.rows import jsonl, rows_of
@@ -152,6 +157,30 @@ def test_the_gate_says_why_everywhere(command, tmp_path):
         assert command(*words, expect=1).stderr == "The alert was not delivered: HTTP 500\n"
     for limit in ("correctness", "correctness=nan", "=1", "nothing=1"):
         command("gate", "--run", "base", "--min", limit, expect=2)
+
+
+@pytest.mark.usefixtures("doors")
+def test_the_ci_job_in_the_docs(command, tmp_path, monkeypatch):
+    page = (ROOT / "docs" / "gate.md").read_text(encoding="utf-8")
+    *_, exports, job = re.findall(r"```sh\n(.*?)```", page, re.DOTALL)
+    (tmp_path / "eval").mkdir()
+    (tmp_path / "main.jsonl").write_bytes(jsonl(*map(row, range(4))).content)
+    command("import", "questions", "questions.jsonl", "--set", "handbook", "--approve")
+    command("import", "answers", "main.jsonl", "--run", "main", "--set", "handbook")
+    for line in exports.splitlines():
+        command(*shlex.split(line)[1:])
+    shutil.rmtree(tmp_path / "served")
+    monkeypatch.setattr("evalcore.models.local.available", lambda: False)
+    with Server(lambda request: {"a": "code 7000"}) as system, LLMServer(by_comparing) as llm:
+        target = f'kind = "http"\nurl = "{system.url}"\nanswer_path = "a"\n'
+        (tmp_path / "eval" / "target.toml").write_text(target, encoding="utf-8")
+        monkeypatch.setenv("OPENAI_BASE_URL", llm.url)
+        for line in job.splitlines()[1:]:
+            words = shlex.split(line)[1:]
+            last = command(*words, expect=int(words[0] == "gate"))
+    assert "FAIL  correctness >= 0.8: It is 0.2500" in last.stdout
+    assert "judge versions" not in last.stdout
+    assert all((tmp_path / name).stat().st_size for name in ("report.html", "gate.xml", "gate.md"))
 
 
 def test_chat_services_get_their_own_shape():

@@ -114,5 +114,6 @@ def test_holm_equals_statsmodels():
 
 
 def test_the_gate_tells_a_fall_from_noise_in_simulation():
-    assert sum(gate_fails(seed, 300, 0.85, 0.85) for seed in range(10)) <= 1
-    assert sum(gate_fails(seed, 300, 0.85, 0.70) for seed in range(10)) >= 8
+    false_alarms, caught = zip(*map(gate_fails, range(20)), strict=True)
+    assert sum(false_alarms) <= 2
+    assert sum(caught) >= 18

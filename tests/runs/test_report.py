@@ -132,6 +132,8 @@ def test_it_warns_when_no_names_match(admin):
     )
     add_run(admin, [row(2, contexts=[{"text": "x", "source_doc": "door-0.md"}])])
     assert wording.warnings(report_run(admin, "v1")) == []
+    add_run(admin, [row(3, contexts=None)])
+    assert wording.warnings(report_run(admin, "v1"))[0].endswith("no contexts: 1.")
 
 
 def test_a_replaced_document_is_found_under_its_new_name(admin):

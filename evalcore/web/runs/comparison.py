@@ -80,7 +80,7 @@ def flips(comparison: Comparison) -> None:
         for old, new in members:
             golden = after[new].golden
             question = link(shortened(golden.question), "review", run=comparison.new, answer=new)
-            wanted = shortened(" / ".join(golden.golden_answers))
+            wanted = shortened(plain(wording.expected(golden)))
             rows.append([noted(question, wanted), said(before[old]), said(after[new])])
     table([plain("Question and golden answer"), comparison.base, comparison.new], rows, texts=True)
 

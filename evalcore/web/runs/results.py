@@ -129,7 +129,7 @@ def worst(report: Report, k: int) -> None:
             [
                 link(shortened(shown[key].golden.question), "review", **query, answer=key),
                 said(shown[key]),
-                shortened(" / ".join(shown[key].golden.golden_answers)),
+                shortened(plain(wording.expected(shown[key].golden))),
                 plain(DIAGNOSES[failure].title) if failure else "",
             ]
             for key, failure in found.failures.items()

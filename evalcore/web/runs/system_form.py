@@ -39,10 +39,10 @@ def _form() -> None:
     kinds = list(KINDS)
     kind = saved.get("kind") or st.radio(t("Kind"), kinds, format_func=KINDS.get, horizontal=True)
     with st.form(f"system_{name}_{kind}", border=False):
-        left, right = st.columns([1, 2])
+        left, middle, right = st.columns([2, 4, 3])
         name = left.text_input(t("Name"), name or "", disabled=bool(saved))
-        url = right.text_input(t("Address"), saved.get("url", ""), placeholder=_EXAMPLES[kind])
-        key = st.text_input(
+        url = middle.text_input(t("Address"), saved.get("url", ""), placeholder=_EXAMPLES[kind])
+        key = right.text_input(
             t("API key"),
             type="password",
             autocomplete="off",

@@ -62,7 +62,8 @@ def _chart(figures: Mapping[str, Estimate], base: str) -> Any:
         for run, f in figures.items()
         if f.value is not None
     ]
-    names = alt.Axis(labelAngle=0 if len(rows) <= _LEVEL_LABELS else -30, labelOverlap=False)
+    angle = 0 if len(rows) <= _LEVEL_LABELS else -30
+    names = alt.Axis(labelAngle=angle, labelOverlap=False, labelFlush=False)
     runs = alt.Chart({"values": rows}).encode(
         x=alt.X("run:N", sort=None, title=None, axis=names),
         tooltip=[

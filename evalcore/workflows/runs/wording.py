@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from evalcore.domain.messages import Message
+from evalcore.domain.questions import Golden
 from evalcore.domain.rubrics import Rubric
 from evalcore.domain.text import Language
 from evalcore.metrics import table
@@ -83,6 +84,12 @@ def leading(names: list[str]) -> str:
     """The metric that says most about whether users get good answers."""
     wanted = ("correctness", "correctness_score", "hit_rate", "token_f1")
     return next((n for start in wanted for n in names if n.partition("@")[0] == start), names[0])
+
+
+def expected(golden: Golden) -> str:
+    if not golden.answerable:
+        return Message("None: the system should decline")
+    return Message("{text}", text=" / ".join(golden.golden_answers))
 
 
 def value(figure: Estimate) -> str:
