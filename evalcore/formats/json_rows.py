@@ -129,7 +129,8 @@ def _values(text: str) -> list[Any]:
         except RecursionError:
             raise guards.too_deep() from None
         except ValueError as error:
-            raise guards.at_row(getattr(error, "lineno", 1), _not_json(error)) from error
+            line = getattr(error, "lineno", 1)
+            raise InputError("Line {line}: {cause}", line=line, cause=_not_json(error)) from error
         values.append(value)
         guards.check_shape(rows=len(values))
     return values

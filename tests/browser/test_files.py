@@ -63,6 +63,9 @@ def test_from_a_spreadsheet_to_a_frozen_version_and_back(page, product):
 
     visit(page, f"{url}/versions?set=hr")
     expect(page.get_by_text("2 approved and 0 waiting")).to_be_visible()
+    page.locator('.st-key-coverage_category [aria-roledescription="bar"]').first.click()
+    expect(page).to_have_url(re.compile(r"/questions\?.*category="))
+    visit(page, f"{url}/versions?set=hr")
     press(page, "tab", "Versions")
     press(page, "button", "Freeze the approved questions")
     expect(page.get_by_text("0 changed and 2 the same")).to_be_visible()

@@ -91,6 +91,13 @@ def test_langchain_pairs_and_grades():
     assert [row.verdicts[0].verdict.label for row in rows] == ["fail", "pass", None]
 
 
+def test_llamaindex_says_who_wrote_the_question():
+    rows = read_questions(
+        jsonl(*({"query": "q", "query_by": {"type": t}} for t in ("AI", "human")))
+    )
+    assert [row.golden.origin for row in rows] == ["generated", "expert"]
+
+
 def test_an_invalid_llamaindex_result_is_unscored():
     result = {"query": "q", "response": "r", "passing": True, "invalid_result": True, "score": 4.0}
     row = read_answers(jsonl(result))[0]

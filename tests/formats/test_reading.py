@@ -278,6 +278,7 @@ def test_numbers(written, number):
         ("a.jsonl", '{"question": "q"}\n[1]\n', "Row 2: It should be an object"),
         ("a.jsonl", '{"question": {"a": 1}}', "Row 1, column “question”: Text is expected"),
         ("a.jsonl", '{"question": "\\ud83d"}', "Row 1: .*half of a character"),
+        ("a.json", '[\n{"question": "q"},\n]', "Line 3: It is not valid JSON"),
         ("a.yaml", "- question: q\n- [", "Line 2 is not valid YAML"),
         ("a.xlsx", "question\nq\n", "damaged"),
         ("a.pdf", "question\nq\n", "cannot be read from a .pdf file"),

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from evalcore.domain.messages import Message
 from evalcore.formats import json_rows
-from evalcore.formats.grids import Row
+from evalcore.formats.grids import Row, fold
 from evalcore.formats.peers.peer import (
     Peer,
     Writer,
@@ -22,7 +22,7 @@ _ORIGINS = {"ai": "generated", "human": "expert"}
 def _unpack(row: Row) -> Row:
     row = dict(row)
     if isinstance(author := row.get("query_by"), dict):
-        row["origin"] = _ORIGINS.get(text(author.get("type")))
+        row["origin"] = _ORIGINS.get(fold(text(author.get("type"))))
     if row.keys() & {"passing", "feedback", "score", "invalid_result"}:
         passing, invalid = flag(row.pop("passing", None)), flag(row.pop("invalid_result", None))
         verdict = {

@@ -25,7 +25,7 @@ def _unpack(row: Row) -> Row:
             row |= {key: _restore(value) for key, value in row.pop(name).items()}
     answers, rules = [], []
     for check in many(row.pop("assert", None)):
-        if isinstance(check, dict) and text(check.get("type")) in _ANSWERS:
+        if isinstance(check, dict) and text(check.get("type")).strip().lower() in _ANSWERS:
             answers += [_restore(value) for value in many(check.get("value"))]
         else:
             rules.append(check)
