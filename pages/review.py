@@ -23,19 +23,16 @@ if selection.mode == "audit" and not has_audit(caller(), selection.run, selectio
         audit_form(subject, extending=False)
     st.stop()
 
-# The card's state goes when one leaves the page, so coming back works the queue out afresh.
 queue = digest(caller().name, selection)
 seat: Seat | None = st.session_state.get("seat")
-if (
-    seat is None
-    or "card" not in st.session_state
-    or st.session_state["seated"] != (queue, language())
-):
+# Always there, so that the card keeps its place on the page, and is not taken down and put up.
+waiting = st.empty()
+if not (seat and seat.is_taken and st.session_state["seated"] == (queue, language())):
     if seat:
-        seat.desk.leave(seat.reviewer)
-    with st.spinner(t("Finding your next items…")):
-        seat = st.session_state["seat"] = Seat(identify(), selection, language())
-    st.session_state["seated"] = (queue, language())
+        seat.leave()
+    with waiting, st.spinner(t("Finding your next items…")):
+        seat = Seat(identify(), selection, language())
+    st.session_state.update(seat=seat, seated=(queue, language()))
 
 words = {
     "waiting": plain("Waiting for the server…"),

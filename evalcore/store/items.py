@@ -1,6 +1,7 @@
 """Items: what verdicts and grades both point at."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from evalcore.domain.ratings import Item
 from evalcore.domain.rubrics import Part, Rubric
@@ -139,6 +140,7 @@ def load(sql: Sql, item_ids: Sequence[int]) -> list[Item]:
     """The items with their content, in the order given."""
     rows = sql.rows(
         f"""SELECT i.id, i.rubric, a.id, a.key, i.question_id, i.revision_id, i.fingerprint,
+            other.error,
             CASE WHEN other.id IS NULL THEN a.second_text ELSE coalesce(other.text, '') END,
             {ANSWER_COLUMNS}, {GOLDEN_COLUMNS}
         FROM items i
@@ -148,10 +150,10 @@ def load(sql: Sql, item_ids: Sequence[int]) -> list[Item]:
         WHERE i.id IN (SELECT unnest($ids::BIGINT[]))""",
         ids=list(item_ids),
     )
-    found = {
-        id_: Item(id_, rubric, answer_id, key, question_id, revision_id, mark, case_from(case))
-        for id_, rubric, answer_id, key, question_id, revision_id, mark, *case in rows
-    }
+    found = {}
+    for id_, rubric, answer_id, key, question_id, revision_id, mark, error, *content in rows:
+        case = replace(case_from(content), second_error=error)
+        found[id_] = Item(id_, rubric, answer_id, key, question_id, revision_id, mark, case)
     return [found[item_id] for item_id in item_ids]
 
 

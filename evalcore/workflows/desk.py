@@ -126,8 +126,10 @@ class Desk:
             self._serve(caller)
 
     def leave(self, reviewer: str) -> None:
-        if self._trail:
-            self._leases.release(reviewer, self._trail[-1])
+        """Give up the item, and the queue, which is megabytes on a large run."""
+        self._release(reviewer)
+        self._waiting.clear()
+        self.queue.wanted.clear()
 
     def view(self, caller: Caller) -> View:
         item_id, card = self.item_id, None
@@ -152,6 +154,10 @@ class Desk:
             self._undoable[-1][0] if self._undoable else None,
         )
 
+    def _release(self, reviewer: str) -> None:
+        if self._trail:
+            self._leases.release(reviewer, self._trail[-1])
+
     def _visit(self, item_id: int) -> None:
         if item_id not in self._trail:
             self._trail.insert(self._place, item_id)
@@ -172,7 +178,7 @@ class Desk:
             return
         # Whoever releases a lease has saved their grade by then, so it is seen as one or the other.
         with self._leases.lock, caller.db.read() as sql:
-            self.leave(caller.name)
+            self._release(caller.name)
             if (item_id := self._next_free(sql, caller.name)) is not None:
                 self._leases.take(caller.name, item_id)
                 self._trail.append(item_id)

@@ -43,6 +43,15 @@ class Sitting:
     def verdict(self, sql: Sql, item_id: int) -> Verdict | None:
         return grades.verdict(sql, item_id, self.judge.id) if self.judge else None
 
+    def is_exposed(self, sql: Sql, reviewer: str, item_id: int, answer_id: int) -> bool:
+        """An assisted grade that was imported or carried over shows it too."""
+        if grades.is_exposed(sql, reviewer, answer_id):
+            return True
+        if self.mode != "audit":
+            return False  # There it is the reviewer's own grade, which callers have at hand.
+        earlier = grades.on_items(sql, [item_id, *self.twins.get(item_id, ())])
+        return any(each.reviewer == reviewer and not each.blind for each in earlier)
+
     def grades(self, sql: Sql, item_ids: Iterable[int]) -> dict[int, dict[str, Grade]]:
         """Each item's last grade by each reviewer who has done what this mode asks."""
         owner = {source: id_ for id_ in item_ids for source in (id_, *self.twins.get(id_, ()))}
@@ -83,7 +92,7 @@ def card_of(caller: Caller, sitting: Sitting, item_id: int, *, reveal: bool) -> 
         item = sitting.item(sql, item_id)
         others = sitting.grades(sql, [item_id])[item_id]
         mine = others.pop(caller.name, None)
-        exposed = grades.is_exposed(sql, caller.name, item.answer_id)
+        exposed = sitting.is_exposed(sql, caller.name, item_id, item.answer_id)
         if sitting.mode == "audit":
             with_verdict = with_others = mine is not None and (reveal or exposed)
         else:
@@ -129,7 +138,7 @@ def save_grade(caller: Caller, sitting: Sitting, entry: Entry) -> Saved:
             return Saved(None, False, disagrees and mine is not None and mine.blind)
         if mine and (mine.label, mine.note, mine.causes) == (entry.label, entry.note, entry.causes):
             return Saved(None, False, False)
-        exposed = grades.is_exposed(sql, caller.name, answer_id)
+        exposed = sitting.is_exposed(sql, caller.name, item_id, answer_id)
         blind = not exposed and (mine is None or mine.blind)
         grade_id = grades.add(sql, entry, caller.name, blind, sitting.mode)
     return Saved(grade_id, mine is None, disagrees and (blind or mine is None))

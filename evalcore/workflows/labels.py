@@ -11,7 +11,7 @@ from evalcore.domain.rubrics import Rubric
 from evalcore.store import audits, labels, runs, verdicts
 from evalcore.store import items as stored_items
 from evalcore.workflows.caller import Caller, workflow
-from evalcore.workflows.catalogue import list_rubrics, rubric_named
+from evalcore.workflows.catalogue import rubric_named
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,11 +117,10 @@ def judges_on(caller: Caller, run: str, rubric: str) -> list[JudgeVersion]:
 
 
 @workflow("reviewer")
-def rubrics_for(caller: Caller, run: str) -> list[str]:
-    """Those that the run has been rated on, then the others."""
+def rubrics_used(caller: Caller, run: str) -> list[str]:
+    """Those that the run has been rated on."""
     with caller.db.read() as sql:
-        used = stored_items.rubrics_in(sql, runs.named(sql, run).id)
-    return list(dict.fromkeys([*used, *list_rubrics(caller)]))
+        return stored_items.rubrics_in(sql, runs.named(sql, run).id)
 
 
 @workflow("reviewer")

@@ -10,7 +10,7 @@ from evalcore.cli.connection import connect
 from evalcore.workflows.answer_import import import_answers
 from evalcore.workflows.exports import export_reviews
 from tests.review.samples import grades_of, row
-from tests.support.chromium import settle, visit
+from tests.support.chromium import choose, settle, visit
 from tests.support.product import Product, wait_for
 from tests.support.rows import jsonl, rows_of
 
@@ -276,3 +276,15 @@ def test_an_expert_fixes_a_golden_answer_from_the_card(served, page):
     page.keyboard.press("1")
     showing(page, "a1")
     assert [each["label"] for each in saved(served, "fix")["a0"]] == ["pass"]
+
+    # Keys work straight after a choice above the card, and after a visit to another screen.
+    choose(page, "Items", "Graded by me")
+    showing(page, "a0")
+    page.keyboard.press("2")
+    page.get_by_role("button", name="See the agreement").click()
+    expect(page.get_by_text("No answer has both a verdict and a grade")).to_be_visible()
+    page.get_by_role("link", name="Review answers").click()
+    showing(page, "a1")
+    page.keyboard.press("1")
+    expect(page.get_by_test_id("review-end")).to_contain_text("You have graded 2")
+    assert [each["label"] for each in saved(served, "fix")["a0"]][-1] == "fail"

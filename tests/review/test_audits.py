@@ -80,6 +80,16 @@ def test_a_verdict_seen_on_any_screen_or_rubric_makes_the_grade_assisted(admin, 
     assert [grades_of(each)[0][2] for each in exported(admin).values()] == [False, False, True]
 
 
+def test_an_assisted_grade_of_the_same_answer_in_an_earlier_run_is_not_forgotten(admin, sit):
+    load(admin, [row(0, assisted={"one": "pass"})], "old")
+    load(admin, [row(0)])
+    draw_audit(admin, "run", 1)
+    one = sit("one", mode="audit")
+    assert (one.view.card.blind, one.view.card.verdict) == (False, None)
+    one.grade("pass")
+    assert rate_of(admin).assisted == 1
+
+
 def test_picked_items_never_feed_the_corrected_rate(admin, sit):
     load(admin, [row(n, None if n < 10 else "pass") for n in range(40)])
     assert len(sit("picker", mode="mistakes").grade_all(lambda key: "fail")) == 10

@@ -68,7 +68,9 @@ class Card {
       this.frame.replaceChildren();
       this.shown = null;
     }
-    document.activeElement?.blur();
+    // A select box keeps the focus after a choice, and would swallow the card's keys.
+    const busy = '[aria-expanded="true"], [role="dialog"]';
+    if (!document.activeElement?.closest(busy)) document.activeElement?.blur();
     this.send(this.kept.unsent ?? { act: "open", item: this.kept.item });
   }
 
@@ -125,12 +127,12 @@ class Card {
     event.preventDefault();
     if (event.repeat) return;
     if (control.matches(".note")) control.focus();
-    else if (control.matches("summary, label")) control.click();
+    else if (control.matches("label")) control.click();
     else this.act(control, event.timeStamp);
   }
 
   click(event) {
-    const control = event.target.closest("button, summary, input");
+    const control = event.target.closest("button, input");
     // Focus left on a clicked control would turn the next Enter into another click.
     if (event.detail > 0 || control?.matches("input")) control?.blur();
     if (control?.matches("input")) {

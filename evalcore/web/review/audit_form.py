@@ -12,7 +12,7 @@ from evalcore.workflows.audits import MOST_SEED, draw_audit
 
 
 def audit_form(subject: Subject, *, extending: bool) -> None:
-    kinds: dict[Strata | str, str] = {"": plain("Nothing: a plain random sample")}
+    kinds: dict[Strata | str, str] = {"": plain("Nothing")}
     kinds["category"] = plain("Category")
     if subject.judge:
         kinds["verdict"] = plain("Verdict")
@@ -26,7 +26,7 @@ def audit_form(subject: Subject, *, extending: bool) -> None:
             help=t("100 items usually give the pass rate to within 7 to 10 points."),
         )
         kind = st.selectbox(
-            t("Spread evenly over"),
+            t("Balance by"),
             list(kinds),
             format_func=kinds.__getitem__,
             help=t("Each category or verdict then gets its exact share of the sample."),

@@ -44,8 +44,8 @@ def show_slices(
     query: Mapping[str, str],
     titles: Mapping[str, str] | None = None,
 ) -> None:
-    """Agreement within each slice. Its button lists the slice's items, filtered by `parameter`."""
-    names, key = list(slices), f"slices_{parameter}"
+    """Agreement within each slice. Its button lists its disagreements, filtered by `parameter`."""
+    names, key, see = list(slices), f"slices_{parameter}", t("See the disagreements")
     frame = pd.DataFrame(
         {
             heading: [(titles or {}).get(name, name) for name in names],
@@ -53,14 +53,16 @@ def show_slices(
             plain("Agreement (95% interval)"): [figure(each.accuracy) for each in slices.values()],
             "Kappa": [figure(each.cohen_kappa, ".2f") for each in slices.values()],
             "n": [each.accuracy.n for each in slices.values()],
-            "items": t("See the disagreements"),
+            "items": [
+                None if each.accuracy.value in (None, 1) else see for each in slices.values()
+            ],
         }
     )
     columns: dict[str, Any] = {
         "bar": st.column_config.ProgressColumn("", min_value=0, max_value=1, format=" "),
         "items": st.column_config.ButtonColumn("", type="tertiary", key=key),
     }
-    st.dataframe(frame, hide_index=True, column_config=columns)
+    st.dataframe(frame, hide_index=True, column_config=columns, placeholder="")
     if clicked := st.session_state.get(key):
         chosen = {parameter: names[clicked["row"]], "show": "disagreements"}
         navigation.go("review", **{**query, **chosen})

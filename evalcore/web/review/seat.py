@@ -20,7 +20,7 @@ from evalcore.workflows.queues import Selection
 
 
 class Seat:
-    """It lasts as long as the session that holds it."""
+    """It lasts until its card goes off screen, or else as long as the session that holds it."""
 
     def __init__(self, who: Callable[[], Caller], selection: Selection, language: Language) -> None:
         caller = who()
@@ -35,10 +35,19 @@ class Seat:
         self._last: tuple[str, Message | None] = ("", None)
         SEATS[self.secret] = self
 
+    @property
+    def is_taken(self) -> bool:
+        return self.secret in SEATS
+
+    def leave(self) -> None:
+        with self._lock:
+            if SEATS.pop(self.secret, None):
+                self.desk.leave(self.reviewer)
+
     def answer(self, action: Action) -> dict[str, object]:
         """Do it, unless it is the last action sent again, and describe the card as it then is."""
         if action.act == "leave":
-            self.desk.leave(self.reviewer)
+            self.leave()
             return {}
         with self._lock:
             try:

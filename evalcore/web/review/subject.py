@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 
+import streamlit as st
+
 from evalcore.domain.collections import Run
 from evalcore.domain.rubrics import Rubric
 from evalcore.web.i18n import t
 from evalcore.web.pickers import pick, pick_rubric, pick_run
 from evalcore.web.visitor import caller
-from evalcore.workflows.labels import judges_on, rubrics_for
+from evalcore.workflows.catalogue import list_rubrics
+from evalcore.workflows.labels import judges_on, rubrics_used
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +29,13 @@ class Subject:
 def pick_subject(*, with_judge: bool = True) -> Subject:
     """The judge is a choice only where there are several."""
     run = pick_run()
-    rubric = pick_rubric(rubrics_for(caller(), run.name))
+    used = rubrics_used(caller(), run.name)
+    # The rubric follows one from run to run, unless the new run has nothing on it.
+    moved = st.session_state.get("subject_run", run.id) != run.id
+    if moved and used and st.query_params.get("rubric") not in used:
+        st.query_params["rubric"] = used[0]
+    st.session_state["subject_run"] = run.id
+    rubric = pick_rubric(list(dict.fromkeys([*used, *list_rubrics(caller())])))
     versions = judges_on(caller(), run.name, rubric.name) if with_judge else []
     # A judge's bare name, as a link or a command has it, means its last version.
     names: list[str] = []

@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from evalcore.domain import limits
+from evalcore.stats.estimate import Estimate
 from evalcore.web.i18n import plain, t
 from evalcore.web.notices import attempt, done
 from evalcore.web.review.subject import Subject
@@ -20,16 +21,17 @@ def reviewers_table(reviewers: Sequence[Reviewer]) -> None:
     def graded(each: Reviewer) -> str:
         return f"{each.graded:,}" + (f" / {each.goal:,}" if each.goal else "")
 
+    def rate(estimate: Estimate) -> str:
+        return figure(estimate) + (f", n = {estimate.n:,}" if estimate.n else "")
+
     rows = [
         {
             plain("Reviewer"): each.name,
             plain("Graded"): graded(each),
-            plain("Blind"): each.blind,
+            plain("Blind"): f"{each.blind:,}",
             plain("Seconds an item"): "–" if each.seconds is None else f"{each.seconds:.1f}",
-            plain(
-                "Matches other reviewers"
-            ): f"{figure(each.with_others)}, n = {each.with_others.n:,}",
-            plain("Matches the judge"): f"{figure(each.with_judge)}, n = {each.with_judge.n:,}",
+            plain("Matches other reviewers"): rate(each.with_others),
+            plain("Matches the judge"): rate(each.with_judge),
         }
         for each in reviewers
     ]
