@@ -152,7 +152,7 @@ def _repeated(db: Database, set_id: int, golden: Golden, own_id: int | None) -> 
         return []
     with db.read() as sql:
         found = questions.with_ids(sql, [*cosines, *([own_id] if own_id else [])])
-    repeated = []
+    repeated: list[Question] = []
     for each in sorted(found, key=_seniority):
         if each.id == own_id:
             return [] if each.status == "rejected" else repeated

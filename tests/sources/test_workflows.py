@@ -159,8 +159,8 @@ def test_meaning_finds_what_wording_misses_and_is_computed_once(
     admin, handbook, finish, no_model, monkeypatch
 ):
     lines = [
-        "Can I work from home?",
-        "am I allowed to work remotely",
+        "When is payday?",
+        "what day do we get paid",
         "2025 holidays",
         "2026 holidays",
     ]
@@ -169,8 +169,8 @@ def test_meaning_finds_what_wording_misses_and_is_computed_once(
     assert ranking(admin, log) == [(lines[0], 2), (lines[2], 1), (lines[3], 1)]
 
     first, second = (
-        drafting.save_draft(admin, "set", Golden(text, ("20 days",)))
-        for text in (LEAVE.question, "How long is my yearly holiday?")
+        drafting.save_draft(admin, "set", Golden(text, ("The 25th",)))
+        for text in ("When is payday?", "Which day do we get paid?")
     )
     assert checks.check(admin, first.set_id, second.golden, second.id).repeats is None
     assert suggestions.suggest_passages(admin, "hotel cost").passages == []
