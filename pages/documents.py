@@ -37,4 +37,4 @@ with listing:
         library.show_list(shelf)
 with reading:
     chosen = shelf.find(hit.document if hit else st.query_params.get("document", ""))
-    library.show_document(chosen or (shelf.present or [*shelf.documents.values()])[0], hit)
+    library.show_document(chosen or library.first_of(shelf), hit)

@@ -10,7 +10,7 @@ from evalcore.web.golden.source_pane import show_source
 from evalcore.web.i18n import t
 from evalcore.web.notices import done
 from evalcore.web.visitor import caller
-from evalcore.workflows import documents, vetting
+from evalcore.workflows import documents, question_table, vetting
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     st.title(t("Write questions"))
@@ -32,7 +32,8 @@ source, fields = st.columns([11, 9], gap="medium")
 with source:
     if shelf.present:
         asked = st.query_params.get("document")
-        shown = show_source(form, shelf, set_name, asked, key="draft")
+        first = asked or question_table.last_cited(caller(), set_name)
+        shown = show_source(form, shelf, set_name, first, key="draft")
         if shown != asked:
             st.query_params["document"] = shown
     else:
@@ -43,4 +44,5 @@ with fields, st.container(gap="xsmall"):
         # The next question is most often about the same subject.
         following = Golden("", categories=saved.golden.categories, origin="expert")
         st.session_state["draft_form"] = Form(following)
+        uploads.dismiss()
         done(t("Saved as a draft in “{name}”.", name=set_name))

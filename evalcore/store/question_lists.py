@@ -71,6 +71,13 @@ def categories(sql: Sql, set_name: str) -> list[str]:
     )
 
 
+def last_cited(sql: Sql, set_name: str) -> str | None:
+    query = """SELECT arg_max(source_docs[1], revision_id) FROM current_questions q
+        JOIN sets s ON s.id = q.set_id WHERE s.name = $set AND len(source_docs) > 0"""
+    name: str | None = sql.value(query, set=set_name)
+    return name
+
+
 def waiting(sql: Sql, set_id: int, name: str, category: str | None) -> dict[Wait, list[int]]:
     """The ids of the questions that wait for this person, and of those that wait for another."""
     rows = sql.rows(

@@ -1,10 +1,10 @@
 """Finding a set's questions, and acting on many at once."""
 
+import functools
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from evalcore.domain.documents import Shelf
 from evalcore.domain.errors import NotFoundError
 from evalcore.domain.messages import Message
 from evalcore.domain.questions import Golden, Question
@@ -44,19 +44,17 @@ def find(caller: Caller, set_id: int, words: str, filters: Mapping[str, str]) ->
     """The questions that have every word, and each filter's value, by the names in `FACETS`."""
     with caller.db.read() as sql:
         shelf = documents.shelf(sql)
-        lines = [
-            line._replace(documents=_present_names(line.documents, shelf))
-            if line.documents
-            else line
-            for line in question_lists.lines(sql, set_id)
-        ]
+        lines = question_lists.lines(sql, set_id)
+    present = functools.cache(lambda name: each.name if (each := shelf.find(name)) else name)
+    for line in lines:
+        line.documents[:] = dict.fromkeys(map(present, line.documents))
     facets = {
         name: Counter(value for line in lines for value in values(line))
         for name, values in FACETS.items()
     }
     found = lines
     for name, value in filters.items():
-        wanted = _present_names([value], shelf)[0] if name == "document" else value
+        wanted = present(value) if name == "document" else value
         found = [line for line in found if wanted in FACETS[name](line)]
     if terms := normalise(words).split():
         texts = ("\n".join((each.key, each.question, *each.golden_answers)) for each in found)
@@ -69,6 +67,13 @@ def find(caller: Caller, set_id: int, words: str, filters: Mapping[str, str]) ->
 def categories_in(caller: Caller, set_name: str) -> list[str]:
     with caller.db.read() as sql:
         return question_lists.categories(sql, set_name)
+
+
+@workflow("expert")
+def last_cited(caller: Caller, set_name: str) -> str | None:
+    """The document in which work on the set left off."""
+    with caller.db.read() as sql:
+        return question_lists.last_cited(sql, set_name)
 
 
 @workflow("expert")
@@ -155,7 +160,3 @@ def _decide(sql: Sql, decisions: list[Decision], name: str) -> list[Question]:
     questions.add_decisions(sql, decisions)
     anchoring.settle(sql, name, revision_ids)
     return questions.at_revisions(sql, revision_ids)
-
-
-def _present_names(names: list[str], shelf: Shelf) -> list[str]:
-    return list(dict.fromkeys(found.name if (found := shelf.find(n)) else n for n in names))

@@ -5,9 +5,9 @@ import random
 from playwright.sync_api import expect
 
 from tests.support.chromium import choose, settle, visit
-from tests.support.selecting import select_words
 from tests.support.golden import ANNUAL, HANDBOOK, SICK
 from tests.support.rows import jsonl, rows_of
+from tests.support.selecting import select_words
 
 # Longer than the card waits before it takes a key for a new question.
 LOOK_MS = 300
@@ -123,7 +123,8 @@ def test_vetting_by_keyboard_and_two_people_in_one_question(product, command, pe
             let shown = card.dataset.question, since = -Infinity, busy = false;
             new MutationObserver(() => {
                 if (card.dataset.question !== shown) since = performance.now();
-                if (card.ariaBusy === "true" && !busy) stays.push([shown, performance.now() - since]);
+                const sent = card.ariaBusy === "true" && !busy;
+                if (sent) stays.push([shown, performance.now() - since]);
                 [shown, busy] = [card.dataset.question, card.ariaBusy === "true"];
             }).observe(card, { attributes: true });
         }"""

@@ -6,11 +6,12 @@ import pandas as pd
 import streamlit as st
 
 from evalcore.domain.documents import Document, Shelf
+from evalcore.domain.text import language_of
 from evalcore.web import navigation
 from evalcore.web.golden import uploads
 from evalcore.web.golden.reader import show_reader
 from evalcore.web.golden.words import when
-from evalcore.web.i18n import escape, plain, t
+from evalcore.web.i18n import escape, language, plain, t
 from evalcore.web.notices import attempt
 from evalcore.web.visitor import caller
 from evalcore.workflows import document_search, documents
@@ -18,6 +19,12 @@ from evalcore.workflows.document_search import Hit
 
 _HITS_SHOWN = 30
 _HEIGHT = 520
+
+
+def first_of(shelf: Shelf) -> Document:
+    """The one to open on: present, and named in the visitor's language, if there is such."""
+    own = language()
+    return min(shelf.documents.values(), key=lambda d: (d.removed, language_of(d.name) != own))
 
 
 def show_list(shelf: Shelf) -> None:
@@ -101,14 +108,13 @@ def show_document(document: Document, hit: Hit | None) -> None:
         )
         for each in reversed(document.versions)
     }
-    with st.container(horizontal=True, vertical_alignment="center"):
-        version_id = st.selectbox(
-            t("Version"),
-            titles,
-            format_func=titles.__getitem__,
-            key=f"version_of_{document.current.id}",
-            label_visibility="collapsed",
-        )
+    version_id = st.selectbox(
+        t("Version"),
+        titles,
+        format_func=titles.__getitem__,
+        key=f"version_of_{document.current.id}",
+        label_visibility="collapsed",
+    )
     version = next(each for each in document.versions if each.id == version_id)
     marks = hit.marks if hit and version is document.current else ()
     show_reader(version, {"found": marks}, marks[0][0] if marks else None, key="document_reader")

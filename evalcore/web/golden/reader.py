@@ -30,6 +30,19 @@ class Selecting:
     take: Callable[[str, str, Anchor], None]
 
 
+@dataclass(slots=True)
+class _View:
+    """The focus last `asked` for, and where the person is `at`. The browser scrolls on a move."""
+
+    version_id: int | None = None
+    asked: int | None = None
+    at: int | None = None
+    moves: int = 0
+
+    def go(self, offset: int | None) -> None:
+        self.at, self.moves = offset, self.moves + 1
+
+
 def show_reader(
     version: Version,
     marks: Marks,
@@ -40,17 +53,17 @@ def show_reader(
 ) -> None:
     """It scrolls to `focus` whenever that changes, and otherwise stays where the person is."""
     text = documents.version_text(caller(), version.id)
-    asked, at = st.session_state.get(f"{key}_place", (None, None))
-    if asked != (version.id, focus) and (focus is not None or not asked or asked[0] != version.id):
-        at = focus
-    st.session_state[f"{key}_place"] = (version.id, focus), at
+    view: _View = st.session_state.setdefault(f"{key}_view", _View())
+    if view.version_id != version.id or focus not in (None, view.asked):
+        view.go(focus)
+    view.version_id, view.asked, at = version.id, focus, view.at
     start = max(0, min((at or 0) - _REACH, len(text) - 2 * _REACH))
     stop = min(len(text), start + 2 * _REACH)
 
     def turn() -> None:
         to = st.session_state[key]["turn"]
         if isinstance(to, int):
-            st.session_state[f"{key}_place"] = (version.id, focus), to
+            view.go(to)
 
     def select() -> None:
         sent = st.session_state[key]["selection"]
@@ -66,7 +79,7 @@ def show_reader(
     uses = selecting.uses if selecting else {}
     data = {
         "version": version.id,
-        "view": f"{version.id}:{at}",
+        "view": view.moves,
         "base": start,
         "language": language_of(text[start : start + 500]),
         "pieces": _pieces(text, (start, stop), version, marks, at),

@@ -13,6 +13,8 @@ from evalcore.web.notices import attempt
 from evalcore.web.visitor import caller
 from evalcore.workflows import documents
 
+_OUTCOME = "documents_outcome"
+
 
 @dataclass(slots=True)
 class Outcome:
@@ -44,33 +46,35 @@ def upload(*, replaces: str | None = None) -> None:
                 done = documents.import_documents(caller(), files, replaces)
                 outcome = Outcome(done.messages, bool(done.stale), done.refused, done.lookalikes)
                 st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
-                st.session_state["documents_outcome"] = outcome
+                st.session_state[_OUTCOME] = outcome
             if names := done.added + done.updated:
                 st.query_params["document"] = names[0]
             st.rerun()
 
 
 def report(changed: documents.Changed) -> None:
-    st.session_state["documents_outcome"] = Outcome(changed.messages, bool(changed.stale))
+    st.session_state[_OUTCOME] = Outcome(changed.messages, bool(changed.stale))
     st.rerun()
 
 
+def dismiss() -> None:
+    st.session_state.pop(_OUTCOME, None)
+
+
 def show_outcome() -> None:
-    outcome: Outcome | None = st.session_state.get("documents_outcome")
+    outcome: Outcome | None = st.session_state.get(_OUTCOME)
     if outcome is None:
         return
     if not (outcome.stale or outcome.refused or outcome.lookalikes):
         st.toast(told(outcome.messages), icon=":material/check:")
-        del st.session_state["documents_outcome"]
+        dismiss()
         return
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(" ".join(map(t, outcome.messages)), width="stretch")
             if outcome.stale:
                 navigation.link("vet", t("Check the stale questions"), show="stale")
-            if st.button(t("Dismiss"), type="tertiary"):
-                del st.session_state["documents_outcome"]
-                st.rerun()
+            st.button(t("Dismiss"), type="tertiary", on_click=dismiss)
         if outcome.refused:
             lines = (f"{escape(name)}: {t(cause)}" for name, cause in outcome.refused.items())
             st.error("  \n".join(lines), icon=":material/error:")
