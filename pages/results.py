@@ -36,11 +36,18 @@ for warning in wording.warnings(report):
     st.warning(t(warning), icon=":material/warning:")
 
 views = {
-    "overview": (Message("Overview"), results.overview),
-    "groups": (Message("By category, difficulty and document"), results.breakdown),
-    "worst": (wording.LABELS["worst"], results.worst),
+    "overview": Message("Overview"),
+    "groups": Message("By category, difficulty and document"),
+    "worst": wording.LABELS["worst"],
 }
 if report.rating_correlation:
-    views["ratings"] = (wording.LABELS["ratings"], results.ratings)
-_, show = views[pick_view({view: title for view, (title, _) in views.items()})]
-show(report, k)
+    views["ratings"] = wording.LABELS["ratings"]
+match pick_view(views):
+    case "overview":
+        results.overview(report, k)
+    case "groups":
+        results.breakdown(report, k)
+    case "worst":
+        results.worst(report, k)
+    case _:
+        results.ratings(report)

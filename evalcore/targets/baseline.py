@@ -35,9 +35,9 @@ class Baseline(UsesLLM):
 
     kind: Literal["baseline"] = "baseline"
     method: Method = "bm25"
-    chunk_size: int = Field(500, ge=20, le=100_000)
-    overlap: int = Field(0, ge=0)
-    top_k: int = Field(5, ge=1, le=100)
+    chunk_size: int = Field(default=500, ge=20, le=100_000)
+    overlap: int = Field(default=0, ge=0)
+    top_k: int = Field(default=5, ge=1, le=100)
     rerank: bool = False
 
     @model_validator(mode="before")

@@ -22,7 +22,7 @@ class UsesLLM(Target):
 
     model: str | None = None
     base_url: Address | None = None
-    extra_body: dict[str, JsonValue] = Field({})
+    extra_body: dict[str, JsonValue] = Field(default={})
     prompt: str | None = None
 
     def check(self, supplies: Supplies) -> None:

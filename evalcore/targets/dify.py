@@ -18,7 +18,7 @@ class Dify(Remote):
     key_variable: ClassVar[str | None] = "DIFY_API_KEY"
 
     kind: Literal["dify"] = "dify"
-    inputs: dict[str, JsonValue] = Field({})
+    inputs: dict[str, JsonValue] = Field(default={})
 
     def ask(self, client: Client, golden: Golden) -> Answer:
         # Dify shows its address with /v1, and people copy it either way.

@@ -21,7 +21,7 @@ class Function(Target):
     function: str
     call: Callable[[str], object] = Field(exclude=True)
     # One at a time unless the user says so, since their code may not be safe in threads.
-    concurrency: int = Field(1, ge=1, le=64)
+    concurrency: int = Field(default=1, ge=1, le=64)
 
     @contextmanager
     def connect(self, supplies: Supplies) -> Iterator[Ask]:

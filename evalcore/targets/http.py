@@ -29,8 +29,8 @@ class Http(Remote):
 
     kind: Literal["http"] = "http"
     method: Literal["POST", "GET"] = "POST"
-    headers: dict[str, str] = Field({})
-    body: dict[str, JsonValue] = Field({"question": "{{ question }}"})
+    headers: dict[str, str] = Field(default={})
+    body: dict[str, JsonValue] = Field(default={"question": "{{ question }}"})
     answer_path: str | None = None
     contexts_path: str | None = None
     text_path: str | None = None

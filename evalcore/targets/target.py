@@ -47,8 +47,8 @@ class Target(BaseModel):
     searches_documents: ClassVar[bool] = False
 
     name: str | None = None
-    timeout: float = Field(120, gt=0, le=3600)
-    concurrency: int = Field(4, ge=1, le=64)
+    timeout: float = Field(default=120, gt=0, le=3600)
+    concurrency: int = Field(default=4, ge=1, le=64)
 
     def config(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_none=True)

@@ -101,12 +101,9 @@ def worst(report: Report, k: int) -> None:
         metric=of if of in report.metrics else None,
         group=(by, group) if by and group else None,
     )
-    if by and group:
-        row.button(
-            t("Only “{group}”", group=group),
-            icon=":material/close:",
-            on_click=lambda: st.query_params.pop("group", None),
-        )
+    if by and group and row.button(t("Only “{group}”", group=group), icon=":material/close:"):
+        del st.query_params["group"]
+        st.rerun()
     if not found.total:
         st.info(t("No answer falls short here."))
         return
@@ -138,7 +135,7 @@ def worst(report: Report, k: int) -> None:
     )
 
 
-def ratings(report: Report, _: int) -> None:
+def ratings(report: Report) -> None:
     st.write(t(wording.tracking(report)))
     named = titles(report.rating_correlation)
     table(
