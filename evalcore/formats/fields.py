@@ -55,7 +55,7 @@ class FieldError(Exception):
 
 def to_question(row: Row, line: int) -> QuestionRow:
     return QuestionRow(
-        _golden(row, row["metadata"]),
+        _golden(row, _metadata(row["metadata"])),
         key=_read(row, "id", name),
         status=_read(row, "status", lambda value: values.keyword(value, _STATUSES)),
         vetted_by=_read(row, "vetted_by", name),
@@ -74,7 +74,7 @@ def to_answer(row: Row, line: int) -> AnswerRow:
         return tuple(filter(None, found or ()))
 
     return AnswerRow(
-        _golden(row, _read(row, "question_metadata", _object) or {}, by_id=bool(question_key)),
+        _golden(row, _read(row, "question_metadata", _metadata) or {}, by_id=bool(question_key)),
         Answer(
             text=_read(row, "answer", _answer_text),
             contexts=_read(row, "contexts", _contexts),
@@ -82,7 +82,7 @@ def to_answer(row: Row, line: int) -> AnswerRow:
             model=_read(row, "model", name),
             latency_ms=_read(row, "latency_ms", number),
             user_rating=_read(row, "user_rating", values.rating),
-            metadata=row["metadata"],
+            metadata=_metadata(row["metadata"]),
         ),
         question_key=question_key,
         key=_read(row, "answer_id", name),
@@ -174,6 +174,10 @@ def _object(value: Any) -> Row:
     if not isinstance(value, dict):
         raise InputError("An object is expected, not “{value}”.", value=str(value)[:80])
     return value
+
+
+def _metadata(value: Any) -> Row:
+    return _object(json_rows.without_infinity(value))
 
 
 def _objects(value: Any) -> list[Row]:

@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
+from pydantic_core import from_json
+
 from evalcore.domain import limits
 from evalcore.domain.errors import InputError
 from evalcore.domain.messages import Message
@@ -15,7 +17,6 @@ from evalcore.formats.grids import Marks, Row, Table, bare
 
 # Comment lines and code fences come along when JSON is copied from a chat or a README.
 _GAP = re.compile(r"(?:[\s,\ufeff]+|//[^\r\n]*|```[^\r\n]*)*+")
-_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 def _finite(written: str) -> float | None:
@@ -31,17 +32,27 @@ dump = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 def parse(text: str) -> Any:
     """One JSON value within the limits. Text that is not JSON raises `ValueError`."""
     try:
-        value = _DECODER.decode(text)
-    except RecursionError:
-        raise guards.too_deep() from None
+        # Unlike `json`, this shares the keys between rows, which halves a large file in memory.
+        value = from_json(text, allow_inf_nan=False)
+    except ValueError:
+        try:
+            value = _DECODER.decode(text)
+        except RecursionError:
+            raise guards.too_deep() from None
+        guards.check_value(value)
     # Looking at the text is much quicker than walking the value, and clears nearly every row.
-    if (
-        len(text) > limits.FIELD_CHARACTERS
-        or text.count("{") + text.count("[") > limits.NESTING
-        or _SURROGATE.search(text)
-    ):
+    if len(text) > limits.FIELD_CHARACTERS or text.count("{") + text.count("[") > limits.NESTING:
         guards.check_value(value)
     return value
+
+
+def without_infinity(value: Any) -> Any:
+    """`parse` reads 1e999 as infinity, which JSON cannot hold."""
+    if isinstance(value, dict):
+        return {name: without_infinity(part) for name, part in value.items()}
+    if isinstance(value, list):
+        return list(map(without_infinity, value))
+    return None if isinstance(value, float) and math.isinf(value) else value
 
 
 def read_rows(text: TextIO, marks: Marks) -> Table:

@@ -103,7 +103,7 @@ def flag(value: Any) -> bool | None:
 
 
 def number(value: Any) -> float | None:
-    if value is None or isinstance(value, float):
+    if value is None or (isinstance(value, float) and math.isfinite(value)):
         return value
     written = _plain(text(value)).replace("−", "-")
     if written in _NO_VALUE:

@@ -20,6 +20,7 @@ from evalcore.store.sql import Sql
 from evalcore.workflows import anchoring, catalogue, collector, import_job, rating_import
 from evalcore.workflows.caller import Caller, workflow
 from evalcore.workflows.question_import import evidence_remarks, key_for
+from evalcore.workflows.rating_import import Rated
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,14 +93,19 @@ def _import(
         step()
         answer_ids, added = _answers_for(sql, run, rows, asked)
         step()
-        rated = list(zip(answer_ids, rows, strict=True))
+        differing = sum(_differs(row.golden, q.golden) for row, q in zip(rows, asked, strict=True))
+        rated = [
+            Rated(answer_id, row.verdicts, row.grades, row.adjudications)
+            for answer_id, row in zip(answer_ids, rows, strict=True)
+        ]
+        # The texts are saved, and the ratings of a large file need the room.
+        del rows, asked
         verdicts, grades = rating_import.save(sql, run.id, rated, rubrics, caller.name)
         if random_sample:
             rating_import.save_sample(sql, run.id, rated, caller.name)
         step()
     new_questions = len(revision_ids)
     known = len(set(answer_ids)) - added
-    differing = sum(_differs(row.golden, q.golden) for row, q in zip(rows, asked, strict=True))
     messages = [
         Message(
             "Answers in “{name}”: {added} added, {known} already there. "

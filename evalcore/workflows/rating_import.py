@@ -1,7 +1,7 @@
 """The verdicts, grades and adjudications that come along with imported answers."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from evalcore.domain.errors import InputError
@@ -11,7 +11,16 @@ from evalcore.store import items, recorded, runs, verdicts
 from evalcore.store.sql import Sql
 
 Rating = TypeVar("Rating", RecordedVerdict, RecordedGrade, RecordedAdjudication)
-Rated = Sequence[tuple[int, AnswerRow]]
+
+
+@dataclass(frozen=True, slots=True)
+class Rated:
+    """What one row says of a saved answer."""
+
+    answer_id: int
+    verdicts: tuple[RecordedVerdict, ...]
+    grades: tuple[RecordedGrade, ...]
+    adjudications: tuple[RecordedAdjudication, ...]
 
 
 def checked(row: AnswerRow, rubrics: Mapping[str, Rubric]) -> AnswerRow:
@@ -68,11 +77,11 @@ def _is_plain(rubric: Rubric | None, label: str | None) -> bool:
 
 
 def save(
-    sql: Sql, run_id: int, rated: Rated, rubrics: Mapping[str, Rubric], author: str
+    sql: Sql, run_id: int, rated: Sequence[Rated], rubrics: Mapping[str, Rubric], author: str
 ) -> tuple[int, int]:
     """Add what the run has never had. Returns how many verdicts and grades that was."""
     in_use = dict.fromkeys(items.rubrics_in(sql, run_id))
-    for _, row in rated:
+    for row in rated:
         in_use.update({each.rubric: None for each in row.verdicts + row.grades + row.adjudications})
     item_ids = {}
     for name in in_use:
@@ -80,15 +89,15 @@ def save(
         item_ids[name] = items.ids_by_answer(sql, run_id, name)
 
     def unseen(
-        ratings_of: Callable[[AnswerRow], Sequence[Rating]], history: dict[int, list[Rating]]
+        ratings_of: Callable[[Rated], Sequence[Rating]], history: dict[int, list[Rating]]
     ) -> list[tuple[int, Rating]]:
         """Old ratings stay old, so importing a file again cannot revert a later change."""
         found = []
-        for answer_id, row in rated:
+        for row in rated:
             for rating in ratings_of(row):
-                if rating not in (earlier := history.setdefault(answer_id, [])):
+                if rating not in (earlier := history.setdefault(row.answer_id, [])):
                     earlier.append(rating)
-                    found.append((item_ids[rating.rubric][answer_id], rating))
+                    found.append((item_ids[rating.rubric][row.answer_id], rating))
         return found
 
     said = unseen(lambda row: row.verdicts, recorded.verdicts(sql, run_id, history=True))
@@ -104,17 +113,17 @@ def save(
     return len(said), len(grades)
 
 
-def save_sample(sql: Sql, run_id: int, rated: Rated, author: str) -> None:
+def save_sample(sql: Sql, run_id: int, rated: Sequence[Rated], author: str) -> None:
     """Record the graded rows as an audit, one a rubric."""
-    if len({answer_id for answer_id, _ in rated}) != len(runs.answer_index(sql, run_id)):
+    if len({row.answer_id for row in rated}) != len(runs.answer_index(sql, run_id)):
         raise InputError(
             "A random sample of this file is not one of the run, which has other answers too. "
             "Import the file as a new run."
         )
     graded: dict[str, dict[int, None]] = {}
-    for answer_id, row in rated:
+    for row in rated:
         for grade in row.grades:
-            graded.setdefault(grade.rubric, {})[answer_id] = None
+            graded.setdefault(grade.rubric, {})[row.answer_id] = None
     if not graded:
         raise InputError("No row of the file is graded, so there is no random sample to record.")
     for rubric, answer_ids in graded.items():

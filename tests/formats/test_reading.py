@@ -290,6 +290,12 @@ def test_a_bad_file_is_told_its_row_and_cause(name, text, message):
         questions(text, name)
 
 
+def test_numbers_that_json_cannot_hold():
+    for number in ("1e999", "NaN"):
+        rows = questions(f'{{"question": "q", "a": [{number}]}}\n' * 2, "a.jsonl")
+        assert rows[0].golden.metadata == {"a": [None]}
+
+
 def test_an_ambiguous_number_is_not_guessed():
     with pytest.raises(InputError, match="thousands or decimals"):
         one_answer(latency_ms="1,234")
