@@ -6,6 +6,7 @@ from evalcore.domain.questions import Golden
 from evalcore.web import navigation
 from evalcore.web.golden import sets, uploads
 from evalcore.web.golden.form import Form, draft_in
+from evalcore.web.golden.library import first_of
 from evalcore.web.golden.source_pane import show_source
 from evalcore.web.i18n import t
 from evalcore.web.notices import done
@@ -32,7 +33,7 @@ source, fields = st.columns([11, 9], gap="medium")
 with source:
     if shelf.present:
         asked = st.query_params.get("document")
-        first = asked or question_table.last_cited(caller(), set_name)
+        first = asked or question_table.last_cited(caller(), set_name) or first_of(shelf).name
         shown = show_source(form, shelf, set_name, first, key="draft")
         if shown != asked:
             st.query_params["document"] = shown

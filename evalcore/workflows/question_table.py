@@ -10,13 +10,13 @@ from evalcore.domain.messages import Message
 from evalcore.domain.questions import Golden, Question
 from evalcore.domain.text import normalise
 from evalcore.store import documents, question_lists, questions, sets
-from evalcore.store.question_lists import Line, Revision, Step
+from evalcore.store.question_lists import Line as Line
+from evalcore.store.question_lists import Revision
+from evalcore.store.question_lists import Step as Step
 from evalcore.store.questions import Decision
 from evalcore.store.sql import Sql
 from evalcore.workflows import anchoring, approvals, drafting, vetting
 from evalcore.workflows.caller import Caller, workflow
-
-__all__ = ["FACETS", "Found", "Line", "Revision", "Seen", "Step"]
 
 # Each chosen question's id, with the revision that the person was looking at.
 Seen = Mapping[int, int]

@@ -7,13 +7,11 @@ from evalcore.domain.errors import ConflictError, InputError
 from evalcore.domain.messages import Message
 from evalcore.domain.questions import Golden, Question
 from evalcore.store import question_lists, questions, sets
-from evalcore.store.question_lists import Wait
+from evalcore.store.question_lists import Wait as Wait
 from evalcore.store.questions import Decision
 from evalcore.store.sql import Sql
 from evalcore.workflows import anchoring, approvals, drafting
 from evalcore.workflows.caller import Caller, workflow
-
-__all__ = ["Queue", "Vetted", "Wait", "approve", "mend", "queue", "reject", "undo"]
 
 Queue = dict[Wait, list[int]]
 

@@ -4,8 +4,8 @@ import pytest
 
 from evalcore.domain.questions import Rules
 from evalcore.web.golden.reader import selected_span
-from evalcore.workflows import documents, drafting, question_sets, rivals
-from tests.support.golden import HANDBOOK, SICK, approved, golden, now, upload
+from evalcore.workflows import documents, drafting, example, question_sets, rivals
+from tests.support.golden import HANDBOOK, SICK, approved, golden, now, standing, upload
 
 
 def sent(start, stop, quote, base=0):
@@ -33,6 +33,16 @@ def test_each_screen_opens_empty_and_after_its_document_is_gone(screen, admin, n
     upload(admin, HANDBOOK.replace("10", "12"))
     documents.remove_document(admin, "leave.txt")
     assert not screen(name, "zh", id=question.key).exception
+
+
+def test_a_first_question_goes_into_a_set_of_its_own_and_not_the_example(screen, admin):
+    example.load_if_new(admin)
+    app = screen("draft")
+    app.text_area[0].input("Who approves my leave?")
+    button(app, "Save draft").click().run()
+    assert [q.golden.question for q in standing(admin, "My questions")] == [
+        "Who approves my leave?"
+    ]
 
 
 def test_the_table_takes_its_filters_from_the_address(screen, admin):

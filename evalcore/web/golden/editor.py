@@ -49,9 +49,10 @@ def show_editor(edit: Edit, set_name: str) -> bool:
         golden = show_fields(form, set_name)
         with st.container(horizontal=True):
             label = t("Save my changes over theirs") if edit.theirs else t("Save changes")
-            # Its own key, so that a second click on the first button cannot overwrite anyone.
+            # A second click or key press that was meant for the first must not overwrite anyone.
+            shortcut = None if edit.theirs else "Mod+Enter"
             key = f"{form.id}_save{edit.theirs.revision_id if edit.theirs else ''}"
-            save = st.button(label, key=key, type="primary", shortcut="Mod+Enter")
+            save = st.button(label, key=key, type="primary", shortcut=shortcut)
             over = st.button(t("Discard my changes"), key=f"{form.id}_cancel")
         if over or (save and _saved(edit, golden)):
             form.forget()

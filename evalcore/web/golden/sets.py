@@ -9,14 +9,16 @@ from evalcore.web.i18n import plain, t
 from evalcore.web.notices import attempt, done
 from evalcore.web.pickers import pick
 from evalcore.web.visitor import caller
-from evalcore.workflows import catalogue, question_sets
+from evalcore.workflows import catalogue, example, question_sets
 
 
 def pick_or_name_set() -> str:
-    """A set's name. With no set yet it is a new name, and the first draft makes the set."""
-    if names := [each.name for each in catalogue.list_sets(caller())]:
-        return pick("set", t("Set"), names)
+    """A set's name. Until the team has a set it is a new name, and the first draft makes it."""
     default = plain("My questions")
+    if names := [each.name for each in catalogue.list_sets(caller())]:
+        # Questions written into the example would leave with it.
+        examples = example.names_not_in("en") | example.names_not_in("zh")
+        return pick("set", t("Set"), [default, *names] if examples.issuperset(names) else names)
     label = t("Name your first set")
     return st.text_input(label, default, max_chars=limits.NAME_CHARACTERS).strip() or default
 

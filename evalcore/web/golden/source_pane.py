@@ -61,7 +61,7 @@ def find_in(document: Document, *, key: str) -> tuple[list[Span], int | None]:
         counter.caption(f"{turn % len(hits) + 1 if hits else 0}/{len(hits)}", width="content")
     st.session_state[f"{key}_hit"] = (document.id, words), turn
     offset = hits[turn % len(hits)].marks[0][0] if hits and moved else None
-    if pages := document.current.page_starts[1:] and document.current.page_starts:
+    if len(pages := document.current.page_starts) > 1:
         page_key = f"{key}_page{document.current.id}"
         page = st.number_input(
             t("Go to page"),
