@@ -23,7 +23,7 @@ from evalcore.workflows.raters import Rated, Rater, Spent
 from evalcore.workflows.runner import Progress
 
 CONCURRENCY = 8
-_CHUNK = 500
+_CHUNK = 2000
 _SAMPLE = 2000
 # Two jobs that ask one judge take turns, so that the second finds the first's verdicts.
 _turns: dict[str, threading.Lock] = defaultdict(threading.Lock)

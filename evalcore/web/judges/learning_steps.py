@@ -143,7 +143,7 @@ def _result(contest: Contest, rubric: Rubric) -> None:
     if contest.assisted:
         st.caption(
             t(
-                "{count:,} of these grades were given with a verdict in view, which tends to "
+                "{count:,} of these grades were not given blind, which tends to "
                 "favour the present judge.",
                 count=contest.assisted,
             )

@@ -148,7 +148,7 @@ def _card(name: str, endpoint: Endpoint) -> None:
         key = plain("key saved" if endpoints.has_key(caller(), name) else "no key")
         st.text(f"{endpoint.model} · {key}\n{endpoint.base_url}")
         with st.container(horizontal=True):
-            st.button(t("Change"), key=f"change_{name}", on_click=_edit, args=(name,))
+            st.button(t("Edit"), key=f"change_{name}", on_click=_edit, args=(name,))
             with st.popover(t("Remove")):
                 st.write(t("Its key is deleted. The verdicts that it gave are kept."))
                 if st.button(t("Remove it"), key=f"remove_{name}"):
