@@ -38,3 +38,17 @@ def person(browser):
 @pytest.fixture
 def page(person):
     return person()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    """Leave a picture of each tab beside a failed test's files."""
+    try:
+        return (yield)
+    except Exception:
+        browser, folder = item.funcargs.get("browser"), item.funcargs["tmp_path"]
+        tabs = [page for context in (browser.contexts if browser else ()) for page in context.pages]
+        for number, tab in enumerate(tabs):
+            tab.screenshot(path=folder / f"tab-{number}.png")
+            print(f"Screenshot: {folder / f'tab-{number}.png'}")
+        raise
