@@ -121,6 +121,4 @@ def _decision(conclusion: Conclusion) -> Message:
         return Message("Too close to call: this run has too few answers to settle it.")
     if conclusion.more is None:
         return Message("Too early to say: grade more of the audit.")
-    # A figure to the item would claim a precision that it lacks.
-    about = -(-conclusion.more // 10) * 10
-    return Message("Too early to say: grade about {n:,} more in the audit.", n=about)
+    return Message("Too early to say: grade about {n:,} more in the audit.", n=conclusion.more)

@@ -24,8 +24,7 @@ def item_of(caller: Caller, sitting: Sitting, item_id: int) -> Item:
 @workflow("reviewer")
 def flag_golden(caller: Caller, question_id: int, seen: int, reason: str) -> None:
     """Send the question back to the vetting queue, and so out of the vetted export."""
-    if not reason.strip():
-        raise InputError("Say what is wrong with it, so that an expert can fix it.")
+    reason = vetting.checked_reason(reason)
     with caller.db.write() as sql:
         if drafting.as_seen(sql, question_id, seen).status != "rejected":
             questions.add_decisions(sql, [questions.Decision(seen, "draft", caller.name, reason)])

@@ -82,10 +82,12 @@ class Sheet:
             return self.votes
         votes = self.audit_votes()
         drawn = self.audit.index[self.audit.index.isin(self.applicable.index)]
-        reached = drawn[(~drawn.isin(votes["item_id"])).cumsum() == 0]
         earned = votes["item_id"][votes["audited"]]
+        before_first_gap = (~drawn.isin(votes["item_id"])).cumsum() == 0
+        before_last_earned = drawn.isin(earned)[::-1].cumsum()[::-1] > 0
+        reached = drawn[before_first_gap | before_last_earned]
         imported = self.audit.index[self.audit["imported"]]
-        return votes[votes["item_id"].isin({*reached, *earned, *imported})]
+        return votes[votes["item_id"].isin({*reached, *imported})]
 
 
 @workflow("reviewer")

@@ -1,6 +1,7 @@
 """Can this judge be trusted? A conclusion from kappa's interval and the team's bar."""
 
 from dataclasses import dataclass
+from math import ceil
 from typing import Literal
 
 from evalcore.domain.errors import InputError
@@ -57,7 +58,10 @@ def conclude(caller: Caller, sheet: Sheet) -> Conclusion:
     on_scale = sheet.rubric.scale == "score"
     kappa = agreement.weighted_kappa(tables) if on_scale else agreement.cohen_kappa(tables)
     assisted = int((~items.index.isin(votes["item_id"][votes["blind_label"].notna()])).sum())
-    more, ungraded = rows_to_decide(kappa, bar), len(sheet.applicable) - len(human)
+    ungraded, more = len(sheet.applicable) - len(human), rows_to_decide(kappa, bar)
+    if more:
+        # A value near the bar asks for thousands, but is itself unsure: halve the interval first.
+        more = min(ceil(min(more, 3 * kappa.n) / 10) * 10, max(ungraded, 0))
 
     decision: Decision
     if votes.empty and not sheet.rounds:
@@ -66,7 +70,7 @@ def conclude(caller: Caller, sheet: Sheet) -> Conclusion:
         decision = "trust"
     elif kappa.high is not None and kappa.high < bar:
         decision = "distrust"
-    elif ungraded <= 0 or (more or 0) > ungraded:
+    elif ungraded <= 0:
         decision = "too_close"
     else:
         decision = "grade_more"

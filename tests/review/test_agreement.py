@@ -174,12 +174,18 @@ def test_the_conclusion_follows_the_interval_and_the_teams_bar(admin):
     load(admin, graded + [row(n) for n in range(60, 300)], random_sample=True)
     for bar, expected in [
         (0.5, "You can trust"),
-        (0.68, "grade about"),
-        (0.79, "Too close"),
+        (0.66, "grade about"),
+        (0.79, "grade about 180 more"),
         (0.95, "Do not trust"),
     ]:
         set_bar(admin, "correctness", bar)
         assert expected in findings.advice(measure_agreement(admin, "run").conclusion)[0]
+
+
+def test_a_small_run_that_is_fully_graded_may_not_settle_it(admin):
+    load(admin, [row(n, ALTERNATE[n % 2], blind={"x": ALTERNATE[n % 2]}) for n in range(6)])
+    conclusion = measure_agreement(admin, "run").conclusion
+    assert (conclusion.kappa.value, conclusion.decision, conclusion.more) == (1, "too_close", None)
 
 
 def test_a_judge_is_not_scored_on_questions_that_it_was_tuned_on(admin):

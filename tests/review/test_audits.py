@@ -105,7 +105,12 @@ def test_an_earlier_blind_grade_counts_once_the_audit_reaches_its_item(admin, si
     load(admin, [row(n, blind={"x": "fail"} if n < 10 else None) for n in range(30)])
     draw_audit(admin, "run", 20, seed=3)
     assert rate_of(admin).corrected.n < 4
-    asked = sit("one", mode="audit").grade_all()
+    one = sit("one", mode="audit")
+    one.desk.skip(one.caller, one.desk.item_id)
+    asked = one.grade_all()
+    assert rate_of(admin).corrected.n > len(asked) + 3  # One skipped item holds none of them back.
+    one.desk.retry(one.caller)
+    asked += one.grade_all()
     assert all(int(key[1:]) >= 10 for key in asked)
     rate = rate_of(admin)
     assert (rate.corrected.n, rate.waiting) == (20, 0)

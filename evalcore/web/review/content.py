@@ -50,6 +50,8 @@ class Lens:
         return turned(label, self.swapped)
 
     def name(self, label: str) -> Message:
+        if self.rubric.scale == "score":
+            return Message("{text}", text=f"{label} / {self.rubric.labels[-1]}")
         sided = _SIDES.get(self.side(label)) if self.rubric.scale == "pair" else None
         return sided or label_name(self.rubric, label)
 
