@@ -1,12 +1,12 @@
 """Commands that run a judge."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from evalcore.cli.agreement import agreement
+from evalcore.cli.providers import address_for, key_in
 from evalcore.cli.terminal import connected, follow, read_file, say, show
 from evalcore.domain.endpoints import Endpoint
 from evalcore.domain.errors import InputError
@@ -74,9 +74,9 @@ def judge(
     from evalcore.workflows import judging
 
     prices = input_price, output_price
-    chosen = _chosen(local, model, saved, base_url, extra_body, timeout, prices)
+    key = key_in(api_key_env) if model else ""
+    chosen = _chosen(local, model, saved, base_url, key, extra_body, timeout, prices)
     rubrics = tuple(rubric or ["pairwise" if against else "correctness"])
-    key = _key(api_key_env) if model else ""
     batch = judging.Batch(run, chosen, rubrics, name, against, concurrency, per_minute, key)
     with connected(context) as connection:
         if dry_run:
@@ -111,8 +111,8 @@ def measure(
     from evalcore.formats.reading import read_answers
     from evalcore.workflows import answer_import, judging
 
-    chosen = _chosen(local, model, saved, base_url, extra_body, timeout, (None, None))
-    key = _key(api_key_env) if model else ""
+    key = key_in(api_key_env) if model else ""
+    chosen = _chosen(local, model, saved, base_url, key, extra_body, timeout, (None, None))
     content = read_file(file)
     if not any(grade.rubric == rubric for row in read_answers(content) for grade in row.grades):
         raise InputError("No row of the file has a grade on {rubric}.", rubric=rubric)
@@ -130,11 +130,12 @@ def _chosen(
     model: str | None,
     saved: str | None,
     base_url: str | None,
+    key: str,
     extra_body: str,
     timeout: float,
     prices: tuple[float | None, float | None],
 ) -> str | Endpoint | None:
-    from evalcore.models.presets import PRESETS, checked_endpoint, extra_fields
+    from evalcore.models.presets import checked_endpoint, extra_fields
 
     if [local, model is not None, saved is not None].count(True) != 1:
         raise InputError("Choose one judge: --local, --model M or --endpoint NAME.")
@@ -142,25 +143,9 @@ def _chosen(
         if extra_body or prices != (None, None):
             raise InputError("Extra fields and prices go with --model.")
         return saved
-    if not base_url:
-        raise InputError(
-            "Say where {model} is, with --base-url or OPENAI_BASE_URL: an address, or one of "
-            "{names}.",
-            model=model,
-            names=", ".join(PRESETS),
-        )
-    extra = extra_fields(extra_body)
-    if preset := PRESETS.get(base_url.casefold()):
-        base_url, extra = preset.base_url, preset.extra_body | extra
-    return checked_endpoint(Endpoint(model, base_url, extra, timeout, None, *prices))
-
-
-def _key(variable: str | None) -> str:
-    key = os.environ.get(variable or "OPENAI_API_KEY", "")
-    if variable and not key:
-        # Never the name itself: people put the key there by mistake.
-        raise InputError("--api-key-env takes the name of a variable, and that one is not set.")
-    return key
+    address, preset_fields = address_for(model, base_url, key)
+    extra = preset_fields | extra_fields(extra_body)
+    return checked_endpoint(Endpoint(model, address, extra, timeout, None, *prices))
 
 
 def _judge(connection: "Connection", batch: "Batch") -> None:

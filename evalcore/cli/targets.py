@@ -1,15 +1,15 @@
 """What --target names, with the key for it from the command's own environment."""
 
-import os
 import tomllib
 from pathlib import Path
 from typing import Any
 
+from evalcore.cli.providers import address_for, key_in
 from evalcore.cli.terminal import read_file
 from evalcore.cli.user_code import load_function
 from evalcore.domain.errors import InputError
 from evalcore.formats.decoding import open_text
-from evalcore.models.presets import PRESETS, checked_key
+from evalcore.models.presets import checked_key
 from evalcore.targets.function import Function
 from evalcore.targets.table import configured, described
 from evalcore.targets.target import Target
@@ -23,14 +23,12 @@ def chosen_target(reference: str, options: dict[str, Any]) -> tuple[Target, str]
         return configured(Function, given | code), ""
     settings = ({"kind": reference} if reference == "baseline" else _read(Path(reference))) | given
     variable = settings.pop("api_key_env", None)
-    if settings.get("model"):
-        settings |= _endpoint(settings)
+    variable = variable and str(variable)
+    if model := settings.get("model"):
+        settings["base_url"], extra = address_for(model, settings.get("base_url"), key_in(variable))
+        settings.setdefault("extra_body", extra)
     target = described(settings)
-    key = os.environ.get(str(variable or target.key_variable or ""), "")
-    if variable and not key:
-        # Never the name itself: people put the key there by mistake.
-        raise InputError("api_key_env takes the name of a variable, and that one is not set.")
-    return target, checked_key(key)
+    return target, checked_key(key_in(variable, target.key_variable))
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -50,20 +48,3 @@ def _read(path: Path) -> dict[str, Any]:
             "variable's name as api_key_env."
         )
     return settings
-
-
-def _endpoint(settings: dict[str, Any]) -> dict[str, Any]:
-    address = settings.get("base_url") or os.environ.get("OPENAI_BASE_URL")
-    if not address:
-        raise InputError(
-            "Say where {model} is, with --base-url or OPENAI_BASE_URL: an address, or one of "
-            "{names}.",
-            model=settings["model"],
-            names=", ".join(PRESETS),
-        )
-    if preset := PRESETS.get(str(address).casefold()):
-        return {
-            "base_url": preset.base_url,
-            "extra_body": settings.get("extra_body", preset.extra_body),
-        }
-    return {"base_url": address}

@@ -39,7 +39,7 @@ PRESETS = {
 
 
 def address_of(base_url: str | None) -> str:
-    """The address in its one spelling. There is no default: documents go only where users say."""
+    """The address in its one spelling."""
     written = (base_url or "").strip().rstrip("/").removesuffix("/chat/completions")
     try:
         url = httpx2.URL(written)
