@@ -77,6 +77,11 @@ def rivals(sql: Sql, run_id: int) -> dict[int, str]:
     )
 
 
+def questions_of_all_sets(sql: Sql) -> list[tuple[int, str, str]]:
+    """Each question's set id, key and wording: all that a file may know it by."""
+    return sql.rows("SELECT set_id, key, question FROM current_questions")
+
+
 def answer_count(sql: Sql, run_id: int) -> int:
     return int(sql.value("SELECT count(*) FROM answers WHERE run_id = $run", run=run_id))
 

@@ -50,7 +50,7 @@ def test_from_a_spreadsheet_to_a_frozen_version_and_back(page, product):
     expect(page.get_by_role("button", name="Import 2 answers")).to_be_visible()
     page.get_by_role("combobox", name="png").fill("Reviewer's grade")
     press(page, "option", "Reviewer's grade")
-    choose(page, "Its questions are in the set", "hr")
+    expect(page.get_by_text("that “hr” already has: 2 of 2.")).to_be_visible()
     press(page, "button", "Import 2 answers")
     expect(page.get_by_text("0 verdicts, 2 grades, 0 draft questions")).to_be_visible()
 

@@ -30,15 +30,16 @@ def for_answers(
 ) -> tuple[JobStatus, str] | None:
     """The job and the run's name, once the button is pressed."""
     runs = {each.name: each for each in catalogue.list_runs(caller())}
-    sets = {each.id: each.name for each in catalogue.list_sets(caller())}
+    matches = {each.name: preview.matches.get(each.id, 0) for each in catalogue.list_sets(caller())}
+    sets = sorted(matches, key=matches.__getitem__, reverse=True)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         name = _name(t("Into the run"), PurePath(file.name).stem, list(runs))
         set_name = None
         if name not in runs:
             set_name = st.selectbox(
                 t("Its questions are in the set"),
-                list(sets.values()),
-                index=None,
+                sets,
+                index=0 if any(matches.values()) else None,
                 placeholder=plain("A set named after the run"),
                 accept_new_options=True,
                 width=280,
@@ -52,6 +53,16 @@ def for_answers(
         )
         if st.button(t("Import {count:,} answers", count=preview.count), type="primary"):
             return answer_import.start_import(caller(), file, name, set_name, sample, mapping), name
+    if set_name in matches:
+        st.caption(
+            t(
+                "Answers to questions that “{name}” already has: {known:,} of {count:,}. "
+                "Any other questions are added to it as drafts.",
+                name=set_name,
+                known=matches[set_name],
+                count=preview.count,
+            )
+        )
     return None
 
 
