@@ -67,4 +67,5 @@ with right:
             navigation.count("results", t("{count:,} answers", count=run.answers), run=run.name)
             navigation.count("judge", t("{count:,} judged", count=run.judged), run=run.name)
             navigation.count("review", t("{count:,} reviewed", count=run.graded), run=run.name)
-    st.caption(t("Runs: {count:,}.", count=len(standing.runs)))
+    if not 0 < len(standing.runs) <= SHOWN:
+        st.caption(t("Runs: {count:,}.", count=len(standing.runs)))

@@ -13,7 +13,9 @@ import typer
 
 from evalcore.bundle import ROOT
 from evalcore.cli.main import app
-from evalcore.workflows import wire
+from evalcore.workflows import example, wire
+from evalcore.workflows.caller import owner
+from evalcore.workflows.workspace import Workspace
 from tests.support import manual
 
 CLI = typer.main.get_command(app)
@@ -55,6 +57,15 @@ def test_a_pages_commands_run_in_order(name, command, tmp_path, monkeypatch):
     assert len(lines) >= 4
     for words in lines:
         command(*words)
+
+
+def test_the_tutorials_commands_run_on_the_example(command, tmp_path, monkeypatch):
+    with Workspace(tmp_path / "served") as workspace:
+        example.load_if_new(owner(workspace))
+    monkeypatch.chdir(tmp_path)
+    for words in arguments_in(ROOT / "docs" / "tutorial.md"):
+        command(*words)
+    assert {path.name for path in tmp_path.glob("*.jsonl")} == {"golden.jsonl", "reviews.jsonl"}
 
 
 def test_the_curl_example_posts_a_bad_case(product, command):

@@ -70,7 +70,7 @@ def _caller(authorization: str) -> Caller:
     return identity.holder_of(host.workspace(), "token", token)
 
 
-def _call(workflow: Callable[..., Any], caller: Caller, body: bytearray) -> bytes:
+def _call(workflow: Callable[..., Any], caller: Caller, body: bytearray) -> memoryview:
     both_ends = wire.wire_of(workflow)
     arguments = both_ends.read_request(body)
     body.clear()

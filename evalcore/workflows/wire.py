@@ -39,8 +39,9 @@ class Wire:
             place = ".".join(map(str, first["loc"])) or "body"
             raise InputError("{place}: {problem}", place=place, problem=first["msg"]) from None
 
-    def write_result(self, result: object) -> bytes:
-        return self._result.dump_json((result,))[1:-1]
+    def write_result(self, result: object) -> memoryview:
+        # A view, as the result may be an export of hundreds of megabytes.
+        return memoryview(self._result.dump_json((result,)))[1:-1]
 
     def read_result(self, body: bytes) -> Any:
         return self._result.validate_json(b"[%b]" % body)[0]

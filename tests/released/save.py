@@ -1,0 +1,89 @@
+"""Save a workspace in today's format, with something in every table, for later releases to open."""
+
+import json
+import lzma
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from evalcore.domain.files import File
+from evalcore.domain.reviews import Entry
+from evalcore.domain.rubrics import Instructions
+from evalcore.judges.rubrics import BUILT_IN
+from evalcore.sources.prompts import Brief
+from evalcore.store import migrate
+from evalcore.workflows import (
+    accounts,
+    adjudication,
+    audits,
+    endpoints,
+    example,
+    generation,
+    grading,
+    leaks,
+    logs,
+    rivals,
+    rubric_edits,
+    trials,
+)
+from evalcore.workflows.caller import Caller
+from evalcore.workflows.desk import open_desk
+from evalcore.workflows.queues import Selection
+from evalcore.workflows.runs import systems, trend
+from evalcore.workflows.workspace import DATABASE_FILE, Workspace
+from tests.released.contents import FOLDER, contents, migration_hashes
+from tests.support.judging import finished, judged
+from tests.support.llm_server import LLMServer, verdict
+
+SET, RUN = "Example handbook", "handbook-v2"
+
+
+def fill(caller, llm):
+    example.load_if_new(caller)
+    accounts.add_account(caller, caller.name, "admin")
+    accounts.add_token(caller, "ci")
+    endpoints.save_endpoint(caller, "llm", llm.endpoint)
+
+    rubric_edits.create_rubric(caller, replace(BUILT_IN["correctness"], name="own"))
+    trials.try_edit(caller, RUN, BUILT_IN["answer_relevancy"], Instructions(), "llm")
+    judged(caller, "llm", RUN, rubrics=("own",))
+    audits.draw_audit(caller, RUN, 10, "own", seed=1)
+    desk = open_desk(caller, Selection(RUN, "own", mode="audit"))
+    desk.resume(caller, None)
+    for name, label in (("reviewer-1", "pass"), ("reviewer-2", "fail")):
+        entry = Entry(name, desk.item_id, label, "A note.", ("incomplete",), 3.0)
+        grading.save_grade(replace(caller, name=name), desk.sitting, entry)
+    adjudication.adjudicate(caller, RUN, "own", desk.item_id, "pass", "A reason.")
+
+    finished(caller, systems.start_run(caller, "baseline", SET, {"kind": "baseline"}))
+    trend.pin_baseline(caller, desk.sitting.run.set_id, "baseline")
+    with caller.db.read() as sql:
+        question_id = desk.sitting.item(sql, desk.item_id).question_id
+    rivals.propose(caller, question_id, "A rival answer.")
+    asked = File("log.txt", b"How long is the leave?\nWho pays for the hotel?\n")
+    log = logs.import_log(caller, asked.name, logs.preview(caller, asked))
+    logs.settle(caller, log, logs.ranked(caller, log)[0], "dismissed")
+    finished(caller, leaks.start_check(caller, SET, asked))
+    draft = {"question": "Is there a gym?", "answer": "No."}
+    llm.script = lambda request: json.dumps(
+        {"questions": [draft | {"quotes": [request.part("passage")[:60]]}]}
+    )
+    order = generation.Order(SET, ("Leave.md",), ("unanswerable",), Brief(1, True, {}), 1)
+    finished(caller, generation.generate(caller, order, "llm"))
+
+
+def main():
+    name = migrate.pending([])[-1].stem
+    with tempfile.TemporaryDirectory() as scratch, LLMServer(lambda _: verdict("pass")) as llm:
+        with Workspace(Path(scratch)) as workspace:
+            caller = Caller(workspace, "admin-1", "admin")
+            fill(caller, llm)
+            found = {"migrations": migration_hashes(), "contents": contents(caller)}
+        database = (Path(scratch) / DATABASE_FILE).read_bytes()
+    (FOLDER / f"{name}.duckdb.xz").write_bytes(lzma.compress(database))
+    (FOLDER / f"{name}.json.xz").write_bytes(lzma.compress(json.dumps(found).encode()))
+    print(name, found["contents"]["rows"])
+
+
+if __name__ == "__main__":
+    main()

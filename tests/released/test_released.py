@@ -1,0 +1,44 @@
+"""A workspace saved by any release opens whole."""
+
+import json
+import lzma
+
+import pytest
+
+from evalcore.workflows.caller import owner
+from evalcore.workflows.workspace import DATABASE_FILE, Workspace
+from tests.released.contents import FOLDER, contents, migration_hashes
+from tests.support.invariants import dangling
+
+FORMATS = sorted(path.name.partition(".")[0] for path in FOLDER.glob("*.duckdb.xz"))
+
+
+def unpacked(name):
+    return lzma.decompress((FOLDER / name).read_bytes())
+
+
+def as_then(now, then):
+    """What is found now, less the keys that later releases have added."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {key: as_then(now[key], then[key]) for key in then if key in now}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(as_then, now, then))
+    return now
+
+
+def test_todays_format_has_a_saved_workspace():
+    assert max(migration_hashes()) in FORMATS
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_released_workspace_opens_whole(name, tmp_path):
+    then = json.loads(unpacked(f"{name}.json.xz"))
+    assert then["migrations"].items() <= migration_hashes().items(), "a released migration changed"
+    (tmp_path / DATABASE_FILE).write_bytes(unpacked(f"{name}.duckdb.xz"))
+    with Workspace(tmp_path) as workspace:
+        now = contents(owner(workspace))
+        assert dangling(workspace.db) == []
+    # Caches may be dropped or filled, and the list of migrations grows.
+    for table in ("embeddings", "migrations", "reports", "scores"):
+        then["contents"]["rows"].pop(table, None)
+    assert as_then(now, then["contents"]) == then["contents"]
