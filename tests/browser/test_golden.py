@@ -57,6 +57,8 @@ def test_a_newcomer_uploads_a_folder_and_drafts_from_a_long_document(
     select_words(page, "须提交二级以上医院的诊断证明")
     expect(page.get_by_role("textbox", name="Question")).to_be_focused()
     page.keyboard.type("病假要交什么")
+    expect(page.get_by_text("Passages that may answer it")).to_be_visible()
+    expect(page.get_by_role("textbox", name="Question")).to_be_focused()
     select_words(page, "二级以上医院")
     page.get_by_role("button", name="Use as the answer").click()
     expect(page.get_by_role("textbox", name="Golden answer")).to_have_value("二级以上医院")

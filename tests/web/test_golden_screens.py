@@ -38,7 +38,9 @@ def test_each_screen_opens_empty_and_after_its_document_is_gone(screen, admin, n
 def test_a_first_question_goes_into_a_set_of_its_own_and_not_the_example(screen, admin):
     example.load_if_new(admin)
     app = screen("draft")
-    app.text_area[0].input("Who approves my leave?")
+    next(each for each in app.text_input if each.label == "Question").input(
+        "Who approves my leave?"
+    )
     button(app, "Save draft").click().run()
     assert [q.golden.question for q in standing(admin, "My questions")] == [
         "Who approves my leave?"
@@ -48,7 +50,9 @@ def test_a_first_question_goes_into_a_set_of_its_own_and_not_the_example(screen,
 def test_the_table_takes_its_filters_from_the_address(screen, admin):
     upload(admin)
     question = approved(admin, golden(question="How much annual leave?", categories=("Leave",)))
-    drafting.save_draft(admin, "hr", golden(SICK, categories=("Leave",)))
+    drafting.save_draft(
+        admin, "hr", golden(SICK, categories=("Leave",), golden_answers=("99 days",))
+    )
     app = screen("questions", set="hr", status="approved", category="Leave", document="leave.txt")
     assert list(app.dataframe[0].value["id"]) == [question.key]
     assert list(screen("questions", checks="clean").dataframe[0].value["id"]) == [question.key]

@@ -1,4 +1,4 @@
-// Puts the cursor in the text area of the widget with this key, once for each `serial`.
+// Puts the cursor in the field of the widget with this key, once for each `serial`.
 const served = new WeakMap();
 const TRIES = 120;
 
@@ -6,7 +6,7 @@ export default function ({ data, parentElement }) {
   if (!data.serial || served.get(parentElement) === data.serial) return;
   served.set(parentElement, data.serial);
   const attempt = (left) => {
-    const field = document.querySelector(`.st-key-${data.key} textarea`);
+    const field = document.querySelector(`.st-key-${data.key} :is(input, textarea)`);
     if (!field) return left && requestAnimationFrame(() => attempt(left - 1));
     // Whoever is quick enough to be typing elsewhere already keeps their place.
     if (document.activeElement.matches("input, textarea")) return undefined;

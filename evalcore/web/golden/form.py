@@ -86,13 +86,18 @@ def show_fields(form: Form, set_name: str) -> Golden:
     """The question as it now reads. What was not touched stays exactly as it was."""
     start = form.start
     question_key = form.key("question", start.question)
-    question = st.text_area(
-        t("Question"),
-        key=question_key,
-        height=68,
-        placeholder=plain("Ask it as a user would"),
-        **_KEPT,
-    )
+    if start.question:
+        question = st.text_area(t("Question"), key=question_key, height=68, **_KEPT)
+    else:
+        # Only a one-line field reports while it is typed in, which brings suggestions as one types.
+        question = st.text_input(
+            t("Question"),
+            key=question_key,
+            placeholder=plain("Ask it as a user would"),
+            autocomplete="off",
+            live="500ms",
+            **_KEPT,
+        )
     answers = _answers(form)
     _evidence(form)
     with st.container(horizontal=True, vertical_alignment="bottom"):
