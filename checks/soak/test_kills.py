@@ -28,7 +28,13 @@ KILLS, BATCH, ANSWERS = 30, 200, 5000
 
 def answers(stem, size, **more):
     rows = (
-        {"answer_id": f"a{n}", "question": f"{stem} {n}", "golden_answer": "x", "answer": "x", **more}
+        {
+            "answer_id": f"a{n}",
+            "question": f"{stem} {n}",
+            "golden_answer": "x",
+            "answer": "x",
+            **more,
+        }
         for n in range(size)
     )
     return jsonl(*rows)
@@ -77,7 +83,9 @@ def test_no_acknowledged_write_is_lost_and_no_import_is_half_done(tmp_path):
             expect(card).to_have_attribute("data-answer", re.compile("a"))
             importing = pool.submit(import_until_killed, product, turn)
             rating = pool.submit(judge_until_killed, product, llm.endpoint)
-            killed = pool.submit(lambda delay: time.sleep(delay) or product.kill(), chance.uniform(2, 6))
+            killed = pool.submit(
+                lambda delay: time.sleep(delay) or product.kill(), chance.uniform(2, 6)
+            )
             pressed = {}
             while not killed.done():
                 shown = card.get_attribute("data-answer")

@@ -79,7 +79,7 @@ def do_the_whole_loop(page, llm):
         card = page.get_by_test_id("review-card")
         shown, wrong = card.get_attribute("data-answer"), "口头告知" in card.inner_text()
         key_on(page, "review-card", QUESTION, "2" if wrong else "Enter")
-        expect(card).not_to_have_attribute("data-answer", shown)
+        expect(page.locator(f'[data-answer="{shown}"]')).to_have_count(0)
     open_screen(page, "Review", "Agreement")
     expect(page.get_by_text("The judge matches your reviewers on 50%")).to_be_visible()
 

@@ -1,4 +1,3 @@
-
 import pytest
 
 from benchmarks.baseline import hit_rates

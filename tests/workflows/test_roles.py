@@ -24,6 +24,7 @@ REVIEWERS_WRITE = {
     "grading.save_grade",
     "grading.undo_grade",
     "queues.sheet_to_review",
+    "scope.remembered",
 }
 ADMINS_ONLY = {
     "accounts.add_account",
