@@ -1,6 +1,7 @@
 import pytest
 
-from evalcore.workflows.runs import recording, systems
+from evalcore.workflows import jobs
+from evalcore.workflows.runs import measuring, recording, systems
 from tests.support.judging import add_run
 from tests.support.product import wait_for
 from tests.support.runs import add_set, row
@@ -65,3 +66,18 @@ def test_an_unfinished_run_is_resumed_by_its_button(admin, screen):
     next(button for button in app.button if "3 to ask" in button.label).click().run()
     wait_for(lambda: recording.standing_of(admin, "half").answers == 3)
     assert "3 / 3" in html_of(screen("runs"))
+
+
+def test_measuring_that_was_stopped_waits_to_be_asked_again(admin, screen, monkeypatch):
+    add_run(admin, [row(n) for n in range(3)], "large", "doors")
+    monkeypatch.setattr(measuring, "_QUICK", 0)
+    with monkeypatch.context() as slowly:
+        slowly.setattr(measuring, "measure", lambda db, run, names, job: job.stop.wait(60))
+        app = screen("results")
+        next(button for button in app.button if button.label == "Stop").click().run()
+        wait_for(lambda: jobs.recent(admin)[0].state == "cancelled")
+    assert "Stopped" in app.run().warning[0].value
+    assert len(jobs.recent(admin)) == 1
+    next(button for button in app.button if button.label == "Measure the rest").click().run()
+    wait_for(lambda: jobs.recent(admin)[0].state == "done")
+    assert "<table" in html_of(app.run())

@@ -12,6 +12,7 @@ from evalcore.web.job_panel import show_jobs
 from evalcore.web.pickers import nothing_yet, pick
 from evalcore.web.runs.tables import titles
 from evalcore.web.visitor import caller
+from evalcore.workflows import jobs
 from evalcore.workflows.catalogue import list_runs
 from evalcore.workflows.runs import measuring, scope, wording
 
@@ -63,6 +64,16 @@ def pick_metric(names: Sequence[str]) -> str:
 
 def await_scores(runs: Sequence[Run], k: int) -> None:
     """End the page with a progress bar while a large run is measured for the first time."""
-    started = [measuring.start_measuring(caller(), r.name, scope.default_names([k])) for r in runs]
-    if any(started) and show_jobs("measure"):
+    started: dict[int, str] = st.session_state.setdefault("measuring", {})
+    halted = {job.id for job in jobs.recent(caller()) if job.state not in ("running", "done")}
+    if any(started.get(run.id) in halted for run in runs):
+        show_jobs("measure")
+        st.button(t("Measure the rest"), on_click=started.clear)
+        st.stop()
+    names = scope.default_names([k])
+    now = {
+        r.id: job.id for r in runs if (job := measuring.start_measuring(caller(), r.name, names))
+    }
+    started |= now
+    if now and show_jobs("measure"):
         st.stop()
