@@ -1,14 +1,11 @@
 """The command that asks a system. It asks from its own process, and the workspace only records."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from evalcore.cli import gate, reports
-from evalcore.cli.terminal import connected, say, show
+from evalcore.cli.terminal import connected, progress_bar, say, show
 from evalcore.domain.errors import InputError, WorkError
 from evalcore.domain.messages import Message
 
@@ -91,30 +88,14 @@ def run(
             return
         assert set_name and run_name
         plan = connection.call(recording.open_run, run_name, set_name, system.config())
-        with _progress_bar(len(plan.questions)) as advance:
+        with progress_bar(total=len(plan.questions)) as update:
 
             def save(answers: dict[int, "Answer"]) -> None:
                 connection.call(recording.save_answers, plan.run, answers)
-                advance(len(answers))
+                update(advance=len(answers))
 
             asking.ask_all(system, supplies, plan.questions, save)
         say(*recording.summary(plan, connection.call(recording.standing_of, plan.run)))
-
-
-@contextmanager
-def _progress_bar(total: int) -> Iterator[Callable[[int], None]]:
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    console = Console(stderr=True)
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(*columns, console=console, disable=not console.is_terminal) as bar:
-        try:
-            yield partial(bar.advance, bar.add_task("", total=total))
-        except KeyboardInterrupt:
-            raise WorkError(
-                "Cancelled. Run the same command again to do what is missing."
-            ) from None
 
 
 def _show_answer(answer: "Answer") -> None:

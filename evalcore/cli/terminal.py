@@ -7,9 +7,10 @@ import json
 import re
 import sys
 import time
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -102,28 +103,37 @@ def write_file(content: bytes, path: Path | None) -> None:
         ) from error
 
 
-def follow(connection: "Connection", job: JobStatus) -> None:
-    """Show a job's progress and its messages, and exit unless it ends well. Ctrl-C cancels it."""
+@contextmanager
+def progress_bar(total: int | None = None) -> Iterator[Callable[..., None]]:
+    """Gives Rich's `update` for one bar, over work that can be resumed after Ctrl-C."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    from evalcore.workflows import jobs
-
-    say(job.title)
     console = Console(stderr=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(*columns, console=console, disable=not console.is_terminal) as bar:
-        task = bar.add_task("", total=None)
+        try:
+            yield partial(bar.update, bar.add_task("", total=total))
+        except KeyboardInterrupt:
+            raise WorkError(
+                "Cancelled. Run the same command again to do what is missing."
+            ) from None
+
+
+def follow(connection: "Connection", job: JobStatus) -> None:
+    """Show a job's progress and its messages, and exit unless it ends well. Ctrl-C cancels it."""
+    from evalcore.workflows import jobs
+
+    say(job.title)
+    with progress_bar() as update:
         try:
             while job.state == "running":
                 time.sleep(0.1)
                 job = connection.call(jobs.status, job.id)
-                bar.update(task, completed=job.done, total=job.total)
+                update(completed=job.done, total=job.total)
         except KeyboardInterrupt:
             connection.call(jobs.cancel, job.id)
-            raise WorkError(
-                "Cancelled. Run the same command again to do what is missing."
-            ) from None
+            raise
     say(*job.messages)
     if job.state != "done":
         raise typer.Exit(2 if job.state == "refused" else 1)

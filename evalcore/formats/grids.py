@@ -59,7 +59,7 @@ def find_header(head: Sequence[Cells], marks: Marks) -> tuple[int, int, int]:
     widths = [sum(1 for cell in cells if cell.strip()) for cells in head]
     best = (0, 0, 0)
     for index, cells in enumerate(head):
-        words = {bare(cell) for cell in cells[: guards.COLUMNS]}
+        words = {bare(cell) for cell in cells[: limits.COLUMNS]}
         known = len(words & marks.known) if words & marks.required else 0
         # A title may be a known word too, but it is much narrower than the header below it.
         if known > best[1] or (known and known == best[1] and widths[index] >= 2 * best[2]):

@@ -12,9 +12,6 @@ from evalcore.domain.errors import InputError
 from evalcore.domain.files import File
 from evalcore.domain.messages import Message
 
-CELLS = 20_000_000
-COLUMNS = 1_000
-
 ZIP = b"PK\x03\x04"
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 
@@ -60,10 +57,12 @@ def check_file(file: File) -> None:
 def check_shape(*, rows: int = 0, columns: int = 0, cells: int = 0) -> None:
     if rows > limits.ROWS:
         raise InputError("The file has more rows than the limit of {limit:,}.", limit=limits.ROWS)
-    if columns > COLUMNS:
-        raise InputError("The file has more columns than the limit of {limit:,}.", limit=COLUMNS)
-    if cells > CELLS:
-        raise InputError("The file has more cells than the limit of {limit:,}.", limit=CELLS)
+    if columns > limits.COLUMNS:
+        raise InputError(
+            "The file has more columns than the limit of {limit:,}.", limit=limits.COLUMNS
+        )
+    if cells > limits.CELLS:
+        raise InputError("The file has more cells than the limit of {limit:,}.", limit=limits.CELLS)
 
 
 def check_unpacked(size: int) -> None:
@@ -84,7 +83,7 @@ def check_document(characters: int) -> None:
 
 def check_separators(content: bytes, separators: bytes, cost: int = 1) -> None:
     """A parser takes far more memory than a separator does, so count them, each as `cost` cells."""
-    if len(content) * cost > CELLS:
+    if len(content) * cost > limits.CELLS:
         check_shape(cells=cost * sum(map(content.count, separators)))
 
 

@@ -10,6 +10,7 @@ import httpx2
 
 from evalcore.domain.endpoints import Endpoint
 from evalcore.domain.errors import WorkError
+from evalcore.domain.hosts import is_loopback
 from evalcore.domain.messages import Message
 from evalcore.domain.ratings import Call
 from evalcore.models.llm_errors import (
@@ -19,7 +20,7 @@ from evalcore.models.llm_errors import (
     TransientError,
     diagnose,
 )
-from evalcore.models.presets import address_of, checked_key, is_loopback
+from evalcore.models.presets import address_of, checked_key
 from evalcore.models.prompting import estimate_tokens
 
 if TYPE_CHECKING:
@@ -160,7 +161,7 @@ class LLM:
                 http_client=openai.DefaultHttpxClient(
                     verify=self._tls,
                     follow_redirects=False,
-                    trust_env=not is_loopback(self._address),
+                    trust_env=not is_loopback(httpx2.URL(self._address).host),
                 ),
             )
         return self._clients[thread]

@@ -1,6 +1,5 @@
 """Providers that a user can pick by name, and what makes an endpoint usable."""
 
-import ipaddress
 import json
 import math
 from dataclasses import dataclass, field, replace
@@ -91,11 +90,3 @@ def extra_fields(written: str) -> dict[str, Any]:
             example='{"max_tokens": 2000}',
         )
     return fields
-
-
-def is_loopback(address: str) -> bool:
-    host = httpx2.URL(address).host
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -1,6 +1,5 @@
 """Checks on every request and websocket, before Streamlit or a route sees it."""
 
-import ipaddress
 from urllib.parse import urlsplit
 
 from starlette.concurrency import run_in_threadpool
@@ -10,6 +9,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.types import Message as Event
 from starlette.websockets import WebSocketClose
 
+from evalcore.domain.hosts import is_loopback
 from evalcore.domain.messages import Message
 from evalcore.web import host
 from evalcore.workflows import identity
@@ -49,13 +49,6 @@ class Guard:
                 PlainTextResponse(refusal, 403) if scope["type"] == "http" else WebSocketClose(1008)
             )
         await app(scope, receive, send_with_headers)
-
-
-def is_loopback(name: str) -> bool:
-    try:
-        return ipaddress.ip_address(name).is_loopback
-    except ValueError:
-        return name == "localhost"
 
 
 async def _refusal(scope: Scope) -> str | None:

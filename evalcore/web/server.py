@@ -12,6 +12,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from evalcore.domain.errors import EvalcoreError, InputError
+from evalcore.domain.hosts import is_loopback
 from evalcore.web import api, guard, host, sign_in_routes
 from evalcore.web.i18n import t
 from evalcore.web.review import route as review_route
@@ -56,7 +57,7 @@ def show_error(error: Exception) -> bool:
 
 def _start(workspace: Workspace) -> None:
     address = st.get_option("server.address") or "0.0.0.0"
-    if not guard.is_loopback(address) and not identity.has_accounts(workspace):
+    if not is_loopback(address) and not identity.has_accounts(workspace):
         raise InputError(guard.NEEDS_ACCOUNTS)
     if not os.environ.get("EVALCORE_NO_EXAMPLE"):
         example.load_if_new(owner(workspace))

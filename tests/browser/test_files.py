@@ -4,32 +4,15 @@ import re
 
 from playwright.sync_api import expect
 
-from evalcore.domain.files import File
 from evalcore.formats.reading import read_questions
 from evalcore.formats.tables import read_table
-from tests.support.chromium import choose, settle, visit
+from tests.support.chromium import choose, download, press, settle, upload, visit
 from tests.support.rows import rows_of
 
 QUESTIONS = (
     "人事题库\n\n编号;用户怎么问;答案;分类\n007;年假有几天？;十天;假期\n008;工资哪天发？;NA;薪酬\n"
 )
 ANSWERS = "问题,回答,![x](http://127.0.0.1:9/x.png)\n年假有几天？,十天,对\n工资哪天发？,不知道,错\n"
-
-
-def upload(page, name, content):
-    file = {"name": name, "mimeType": "text/plain", "buffer": content}
-    page.locator("input[type=file]").set_input_files(file)
-
-
-def download(page, button):
-    with page.expect_download() as arrival:
-        page.get_by_role("button", name=button).click()
-    return File(arrival.value.suggested_filename, arrival.value.path().read_bytes())
-
-
-def press(page, role, name):
-    page.get_by_role(role, name=name).click()
-    settle(page)
 
 
 def test_from_a_spreadsheet_to_a_frozen_version_and_back(page, product):
@@ -41,7 +24,7 @@ def test_from_a_spreadsheet_to_a_frozen_version_and_back(page, product):
     choose(page, "用户怎么问", "Question")
     page.get_by_text("They are already vetted").click()
     settle(page)
-    press(page, "button", "Import 2 questions")
+    press(page, "Import 2 questions")
     expect(page.get_by_text("2 added, 0 revised")).to_be_visible()
 
     page.get_by_text("A system's answers").click()
@@ -49,9 +32,9 @@ def test_from_a_spreadsheet_to_a_frozen_version_and_back(page, product):
     upload(page, "first.csv", ANSWERS.encode())
     expect(page.get_by_role("button", name="Import 2 answers")).to_be_visible()
     page.get_by_role("combobox", name="png").fill("Reviewer's grade")
-    press(page, "option", "Reviewer's grade")
+    press(page, "Reviewer's grade", "option")
     expect(page.get_by_text("that “hr” already has: 2 of 2.")).to_be_visible()
-    press(page, "button", "Import 2 answers")
+    press(page, "Import 2 answers")
     expect(page.get_by_text("0 verdicts, 2 grades, 0 draft questions")).to_be_visible()
 
     visit(page, f"{url}/export?kind=reviews&run=first")
@@ -66,13 +49,13 @@ def test_from_a_spreadsheet_to_a_frozen_version_and_back(page, product):
     page.locator('.st-key-coverage_category [aria-roledescription="bar"]').first.click()
     expect(page).to_have_url(re.compile(r"/questions\?.*category="))
     visit(page, f"{url}/versions?set=hr")
-    press(page, "tab", "Versions")
-    press(page, "button", "Freeze the approved questions")
+    press(page, "Versions", "tab")
+    press(page, "Freeze the approved questions")
     expect(page.get_by_text("0 changed and 2 the same")).to_be_visible()
-    press(page, "tab", "Hold out")
-    press(page, "button", "Hold out at random")
+    press(page, "Hold out", "tab")
+    press(page, "Hold out at random")
     expect(page.get_by_text("Held out now: 1.")).to_be_visible()
-    press(page, "tab", "Versions")
+    press(page, "Versions", "tab")
     expect(page.get_by_text("1 changed and 1 the same")).to_be_visible()
     page.get_by_test_id("stMain").get_by_role("link", name="Export").click()
     expect(page).to_have_url(re.compile("which=1"))

@@ -9,7 +9,7 @@ from evalcore.domain.files import File
 from evalcore.workflows import documents, endpoints
 from evalcore.workflows.caller import owner
 from evalcore.workflows.workspace import Workspace
-from tests.support.chromium import settle, visit
+from tests.support.chromium import press, settle, visit
 from tests.support.llm_server import LLMServer
 
 LEAVE = "Staff get 20 days of annual leave."
@@ -34,11 +34,6 @@ def llm(product):
 def exported(product, set_name):
     output = product.run("export", "questions", "--set", set_name, "--status", "all").stdout
     return [json.loads(line) for line in output.splitlines()]
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).first.click()
-    settle(page)
 
 
 def test_an_llm_drafts_and_the_expert_merges_its_duplicate(page, product, llm):

@@ -17,9 +17,9 @@ def mount(name: str, *, key: str, data: object, **callbacks: Callable[[], None])
 
 @functools.cache
 def _registered(name: str, _runtime: int) -> Callable[..., Any]:
-    script, style = _FOLDER / f"{name}.js", _FOLDER / f"{name}.css"
+    scripts, style = (_FOLDER / "prelude.js", _FOLDER / f"{name}.js"), _FOLDER / f"{name}.css"
     return st.components.v2.component(
         f"evalcore_{name}",
-        js=script.read_text(encoding="utf-8"),
+        js="\n".join(script.read_text(encoding="utf-8") for script in scripts),
         css=style.read_text(encoding="utf-8") if style.exists() else None,
     )

@@ -1,6 +1,5 @@
 // A plain HTML form. Its reply can set an HttpOnly cookie, and no password crosses the websocket.
 export default function ({ data, parentElement }) {
-  const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
   const form = make("form", { method: "post", action: data.action });
   const next = { name: "next", type: "hidden", value: location.pathname + location.search };
   for (const { label, ...properties } of [...data.fields, next]) {

@@ -1,23 +1,7 @@
 // A stretch of a document, with marks. What the mouse selects is sent in UTF-16 units, together
 // with its text, for the server to convert and check.
 
-const readers = new WeakMap();
-
-const make = (tag, properties, ...children) => {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
-};
-
-export default function (component) {
-  const { parentElement } = component;
-  if (!readers.has(parentElement)) readers.set(parentElement, new Reader(parentElement));
-  readers.get(parentElement).update(component);
-  return () => {
-    readers.get(parentElement)?.close();
-    readers.delete(parentElement);
-  };
-}
+export default (component) => keep(Reader, component);
 
 class Reader {
   constructor(root) {

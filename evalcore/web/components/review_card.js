@@ -8,21 +8,12 @@ const RETRY_MS = 600;
 const SLOW_MS = 400;
 const TIMEOUT_MS = 10_000;
 
-const cards = new WeakMap();
-
 export default function (component) {
   const { parentElement, data } = component;
-  if (data.tree) {
-    parentElement.querySelector(".card")?.remove();
-    parentElement.append(build(data.tree));
-    return undefined;
-  }
-  if (!cards.has(parentElement)) cards.set(parentElement, new Card(parentElement));
-  cards.get(parentElement).update(component);
-  return () => {
-    cards.get(parentElement)?.close();
-    cards.delete(parentElement);
-  };
+  if (!data.tree) return keep(Card, component);
+  parentElement.querySelector(".card")?.remove();
+  parentElement.append(build(data.tree));
+  return undefined;
 }
 
 // A string becomes a text node, so users' text is never parsed as HTML.

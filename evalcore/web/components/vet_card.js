@@ -5,23 +5,7 @@
 const SETTLE_MS = 250;
 const FIRST_RETRY_MS = 3000;
 
-const cards = new WeakMap();
-
-const make = (tag, properties, ...children) => {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
-};
-
-export default function (component) {
-  const { parentElement } = component;
-  if (!cards.has(parentElement)) cards.set(parentElement, new Card(parentElement));
-  cards.get(parentElement).update(component);
-  return () => {
-    cards.get(parentElement)?.close();
-    cards.delete(parentElement);
-  };
-}
+export default (component) => keep(Card, component);
 
 class Card {
   constructor(root) {
