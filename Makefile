@@ -20,6 +20,10 @@ lint: .venv/.tools
 
 bench: setup
 	$(BIN)/python -m benchmarks.budgets
+	$(BIN)/python -m benchmarks.review_speed --answers 10000
+	$(BIN)/python -m benchmarks.review_speed --answers 100000
+	$(BIN)/python -m benchmarks.report --answers 10000
+	$(BIN)/python -m benchmarks.report --answers 100000
 
 soak: setup
 	$(BIN)/pytest -s checks/soak

@@ -36,7 +36,7 @@ def timed(product: Product, *arguments: object) -> str:
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     assert process.returncode == 0, words
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
     return f"{time.perf_counter() - started:.2f} s, {megabytes:.0f} MB"
 
 
@@ -64,12 +64,19 @@ def files(folder: Path, size: int) -> Product:
 
 
 def first_views(product: Product) -> None:
-    """Each screen's first load after a start, by its address, in one browser profile."""
+    """Each screen's first load after a start, by its address, in one browser profile.
+
+    Results first shows a progress bar. Its figures are waited for, and timed on their own.
+    """
     with chromium() as browser, product:
         url, page, seconds = product.serve(), new_page(browser), {}
-        for name in SCREENS:
+        for name in (*SCREENS, "review?mode=mistakes"):
+            started = time.perf_counter()
             page.goto(url if name == "home" else f"{url}/{name}", wait_until="commit")
             seconds[name] = page.evaluate(_FIRST_VIEW)
+            if name == "results":
+                page.get_by_role("button", name="Download the report").wait_for(timeout=0)
+                print(f"results, until all is measured: {time.perf_counter() - started:.1f} s")
             settle(page)
     print("first views:", ", ".join(f"{name} {took:.2f} s" for name, took in seconds.items()))
     print(

@@ -73,9 +73,7 @@ def measure(folder):
             assert checks.check(caller, set_id, repeat.golden, repeat.id).repeats
             print(f"{what}: {time.perf_counter() - began:.2f} s")
     unit = 1 if sys.platform == "darwin" else 1024
-    print(
-        f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 2**20:.0f} MB"
-    )
+    print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -82,7 +82,8 @@ def memory(product, page, seat, grades):
         return
 
     def megabytes():
-        return int(status.read_text(encoding="ascii").split("VmRSS:")[1].split()[0]) // 1024
+        kibibytes = status.read_text(encoding="ascii").split("VmRSS:")[1].split()[0]
+        return round(int(kibibytes) * 1024 / 1e6)
 
     sizes = [megabytes()]
     for _ in range(5):

@@ -94,15 +94,13 @@ class Finder:
     """A set's questions, ready to be compared with one more at a time."""
 
     def __init__(self, texts: Sequence[str], embeddings: Mapping[str, Vectors]) -> None:
-        self._words = rewording.word_vectors(texts)
+        self._wordings = rewording.Wordings(texts)
         self._embedded = [n for n, text in enumerate(texts) if text in embeddings]
         self._vectors = np.array([embeddings[texts[n]] for n in self._embedded], np.float32)
 
     def candidates(self, text: str, embedding: Vectors | None) -> dict[int, float | None]:
         """The positions worth giving to `is_duplicate`, each with its cosine if it has one."""
-        words = rewording.word_vectors([text])
-        _, columns, _ = similar_pairs(words, rewording.LEAST_OVERLAP, self._words)
-        found: dict[int, float | None] = dict.fromkeys(columns.tolist())
+        found: dict[int, float | None] = dict.fromkeys(self._wordings.overlapping(text))
         if embedding is None:
             return found
         _, columns, cosines = similar_pairs(embedding[None], rewording.LEAST_COSINE, self._vectors)

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evalcore.domain.text import language_of, normalise
-from evalcore.judges.lexical.terms import is_negated, terms_of
+from evalcore.judges.lexical.terms import is_negated, terms_of, unaccented
 from evalcore.stats.neighbours import Vectors
 
 # No pair below these counts as alike, by any rule here.
@@ -85,6 +85,27 @@ def word_vectors(texts: Sequence[str]) -> Vectors:
         if slots := list({zlib.crc32(word.encode()) % _DIMENSIONS for word in _gist(text).words}):
             row[slots] = 1 / math.sqrt(len(slots))
     return vectors
+
+
+class Wordings:
+    """Many texts to compare with one at a time. Only those that could match are read closely."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._texts = texts
+        self._folded = [unaccented(text[:_READ]).casefold() for text in texts]
+
+    def overlapping(self, text: str) -> list[int]:
+        """The positions of those whose `overlap` with it is at least `LEAST_OVERLAP`."""
+        words = _gist(text).words
+        # A stem is the start of its word, but for the y of "policies". A number has many spellings.
+        stems = [word.removesuffix("y") for word in words if not word[0].isdigit()]
+        spare = (1 - LEAST_OVERLAP**2) * len(words)
+        return [
+            position
+            for position, folded in enumerate(self._folded)
+            if sum(stem not in folded for stem in stems) <= spare
+            and overlap(text, self._texts[position]) >= LEAST_OVERLAP
+        ]
 
 
 def _qualified_apart(one: _Gist, other: _Gist) -> bool:

@@ -1,6 +1,7 @@
 """The parts of the `st.App`, and the server's start and end."""
 
 import gc
+import importlib
 import logging
 import os
 import sys
@@ -27,6 +28,8 @@ ROUTES = [*api.ROUTES, *sign_in_routes.ROUTES, review_route.ROUTE]
 MIDDLEWARE = [Middleware(guard.Guard)]
 
 _WILDCARDS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+# Loaded at the start, so that no screen's first view waits for them.
+_SLOW_IMPORTS = ("altair", "pandas", "scipy.special")
 _log = logging.getLogger(__name__)
 
 
@@ -64,6 +67,8 @@ def _start(workspace: Workspace) -> None:
     address = _WILDCARDS.get(address, address)
     url = f"http://{f'[{address}]' if ':' in address else address}:{st.get_option('server.port')}"
     workspace.announce(Server(url, host.OWNER_TOKEN))
+    for name in _SLOW_IMPORTS:
+        importlib.import_module(name)
     # What is loaded by now lives for good, so later collections need not walk it.
     gc.freeze()
     print(

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 
 from evalcore.domain.questions import Golden
-from evalcore.sources import grouping
+from evalcore.sources import grouping, rewording
 from evalcore.sources.duplicates import duplicate_pairs, is_duplicate
 from evalcore.sources.rewording import is_rewording
 from evalcore.stats import neighbours
+from tests.support.rows import rows_of
 
 
 def unit(rows):
@@ -92,3 +93,16 @@ def test_copies_of_one_text_do_not_make_a_pair_each():
     rows, _, _ = neighbours.similar_pairs(unit([[1, 1]] * 1000), 0.9)
     assert set(rows) == set(range(1, 1000))
     assert len(rows) <= 10_000
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_the_quick_search_finds_what_comparing_every_text_would(public_data, language):
+    rows = rows_of((public_data / "xquad" / f"questions.{language}.jsonl").read_bytes())
+    texts = [row["question"] for row in rows[:400]]
+    texts += ["Which policies cover fifteen cafés?", "Which policy covers 15 cafes?"]
+    wordings = rewording.Wordings(texts)
+    for text in texts:
+        overlaps = enumerate(rewording.overlap(text, other) for other in texts)
+        assert wordings.overlapping(text) == [
+            n for n, x in overlaps if x >= rewording.LEAST_OVERLAP
+        ]

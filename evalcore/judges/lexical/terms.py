@@ -90,8 +90,7 @@ class Terms:
 
 @functools.lru_cache(maxsize=4096)
 def terms_of(text: str) -> Terms:
-    plain = unicodedata.normalize("NFKD", text)
-    written = with_digits(re.sub("[\u0300-\u036f]", "", plain))
+    written = with_digits(unaccented(text))
     written = written.replace("c++", "cpp").replace("c#", "csharp")
     words: set[str] = set()
     pairs: set[tuple[str, str]] = set()
@@ -101,6 +100,10 @@ def terms_of(text: str) -> Terms:
         pairs.update(pairwise(stems))
     # "The Who" and "A" are all filler, and still answers.
     return Terms(frozenset(words or tokens(written)), frozenset(pairs))
+
+
+def unaccented(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
 
 
 def _stem(word: str) -> str:
