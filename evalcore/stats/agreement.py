@@ -12,7 +12,7 @@ from evalcore.stats.estimate import Estimate, undefined
 from evalcore.stats.intervals import mean
 from evalcore.stats.resampling import Floats, Integers, group, interval, resample
 
-Level = Literal["nominal", "ordinal", "interval"]
+Level = Literal["nominal", "ordinal", "interval", "ratio"]
 
 
 @dataclass(frozen=True)
@@ -95,15 +95,19 @@ def fleiss_kappa(counts: ArrayLike, questions: ArrayLike) -> Estimate:
 def krippendorff_alpha(
     counts: ArrayLike, questions: ArrayLike, level: Level = "nominal"
 ) -> Estimate:
-    """`counts` has a row an item and a column a label. Items with one rating are left out."""
+    """`counts` has a row an item and a column a label. Items with one rating are left out.
+
+    At the interval and ratio levels, the labels stand for 1, 2, 3 and so on.
+    """
 
     def alpha(table: Floats) -> Floats:
         used = table.sum(-1)
         if level == "nominal":
             cost = 1 - np.eye(table.shape[-1])
         else:
-            place = _midpoints(used) if level == "ordinal" else np.arange(table.shape[-1])
-            cost = (place[..., :, None] - place[..., None, :]) ** 2
+            place = _midpoints(used) if level == "ordinal" else np.arange(table.shape[-1]) + 1
+            one, other = place[..., :, None], place[..., None, :]
+            cost = ((one - other) / (one + other if level == "ratio" else 1)) ** 2
         chance = _sum(_outer(used, used) * cost) / (used.sum(-1) - 1)
         return np.asarray(1 - _sum(table * cost) / chance)
 

@@ -31,9 +31,8 @@ def counts_of(ratings_by_item, labels=range(1, 6)):
 def test_published_alphas(examples, name):
     counts = counts_of(zip(*examples[name]["coders_by_units"], strict=True))
     for level, expected in examples[name]["recomputed"].items():
-        if level != "ratio":  # No rubric has a ratio scale.
-            alpha = agreement.krippendorff_alpha(counts, range(len(counts)), level)
-            assert alpha.value == pytest.approx(expected, abs=1e-6)
+        alpha = agreement.krippendorff_alpha(counts, range(len(counts)), level)
+        assert alpha.value == pytest.approx(expected, abs=1e-6)
 
 
 def test_published_fleiss_kappas(examples):
