@@ -78,6 +78,23 @@ def test_a_newcomer_uploads_a_folder_and_drafts_from_a_long_document(
     assert (saved["status"], saved["origin"]) == ("draft", "expert")
 
 
+def test_the_browser_asks_before_a_reload_loses_a_question(product, page):
+    asked = []
+    page.on("dialog", lambda dialog: asked.append(dialog.type) or dialog.dismiss())
+    visit(page, f"{product.serve()}/draft")
+    question = page.get_by_role("textbox", name="Question")
+    question.press_sequentially("Is there a gym?")
+    with page.expect_event("dialog"):
+        page.evaluate("void setTimeout(() => location.reload())")
+    expect(question).to_have_value("Is there a gym?")
+
+    page.get_by_role("button", name="Save draft").click()
+    expect(question).to_have_value("")
+    settle(page)
+    page.reload()
+    assert asked == ["beforeunload"]
+
+
 def test_vetting_by_keyboard_and_two_people_in_one_question(product, command, person, tmp_path):
     rules = [f"Rule {n} grants {n + 20} days." for n in range(30)]
     rows = [row(f"q{n}", rule, f"{n + 20} days") for n, rule in enumerate(rules)]

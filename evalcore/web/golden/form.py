@@ -115,13 +115,15 @@ def show_fields(form: Form, set_name: str) -> Golden:
             golden = _rarer_fields(form)
     serial = f"{form.id}:{form.calls}" if form.calls else None
     mount("focus", key=f"{form.id}_focus", data={"key": question_key, "serial": serial})
-    return replace(
+    golden = replace(
         golden,
         question=question if question == start.question else question.strip(),
         golden_answers=answers,
         evidence=tuple(form.evidence),
         categories=tuple(categories),
     )
+    mount("unsaved", key=f"{form.id}_unsaved", data={"form": form.id, "changed": golden != start})
+    return golden
 
 
 def show_help(
