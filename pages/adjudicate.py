@@ -18,10 +18,11 @@ titles = {
 with st.container(horizontal=True, vertical_alignment="bottom"):
     st.title(t("Adjudicate"))
     subject = pick_subject(with_judge=False)
-    kind = pick("conflicts", t("Items"), list(titles), titles.__getitem__)
-run, rubric = subject.run.name, subject.rubric
-conflicts = list_conflicts(caller(), run, rubric.name)
-lists = {"tied": conflicts.tied, "outvoted": conflicts.outvoted, "settled": conflicts.settled}
+    run, rubric = subject.run.name, subject.rubric
+    conflicts = list_conflicts(caller(), run, rubric.name)
+    lists = {"tied": conflicts.tied, "outvoted": conflicts.outvoted, "settled": conflicts.settled}
+    first = next((kind for kind in lists if lists[kind]), None)
+    kind = pick("conflicts", t("Items"), list(titles), titles.__getitem__, first)
 listed = lists[kind]
 
 # The item on screen stays until this person moves on, even if someone else settles it meanwhile.

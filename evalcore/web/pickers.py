@@ -14,13 +14,17 @@ from evalcore.workflows import catalogue, example
 
 
 def pick(
-    parameter: str, label: str, options: Sequence[str], title_of: Callable[[str], str] = str
+    parameter: str,
+    label: str,
+    options: Sequence[str],
+    title_of: Callable[[str], str] = str,
+    first: str | None = None,
 ) -> str:
-    """A select box kept in the query parameter. It starts from there, else from the last choice."""
+    """A select box kept in the URL. It starts there, else on the last choice or `first`."""
     last = st.session_state.setdefault("picked", {})
     asked = st.query_params.get(parameter)
     key = f"pick_{parameter}"
-    first = min(options, key=example.names_not_in(language()).__contains__)
+    first = first or min(options, key=example.names_not_in(language()).__contains__)
     st.session_state[key] = next(
         (each for each in (asked, last.get(parameter)) if each in options), first
     )

@@ -93,7 +93,9 @@ def compare_by_meaning(caller: Caller, set_id: int) -> JobStatus:
 
 
 @workflow("expert")
-def merge(caller: Caller, repeat: Question, kept: Question, *, combine: bool = True) -> None:
+def merge(
+    caller: Caller, repeat: Question, kept: Question, reason: str, *, combine: bool = True
+) -> None:
     """Reject a duplicate, and `combine` what it adds with the one kept. Pass both as shown."""
     with caller.db.write() as sql:
         repeat = drafting.as_seen(sql, repeat.id, repeat.revision_id)
@@ -105,9 +107,8 @@ def merge(caller: Caller, repeat: Question, kept: Question, *, combine: bool = T
         if combine:
             golden = duplicates.combined(kept.golden, repeat.golden)
             drafting.add_revisions(sql, [(kept, golden)], caller.name)
-        reason = Message("A duplicate of {key}", key=kept.key)
         questions.add_decisions(
-            sql, [Decision(repeat.revision_id, "rejected", caller.name, str(reason))]
+            sql, [Decision(repeat.revision_id, "rejected", caller.name, reason)]
         )
 
 

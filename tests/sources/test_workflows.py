@@ -55,23 +55,23 @@ def test_merging_keeps_what_the_duplicate_adds(admin, handbook):
     quote = Evidence("20 days of annual leave", "leave.md")
     more = replace(LEAVE, golden_answers=("20 DAYS", "Twenty"), evidence=(quote,), held_out=True)
     repeat = drafting.save_draft(admin, "set", more)
-    checks.merge(admin, repeat, kept)
+    checks.merge(admin, repeat, kept, "Asked twice")
 
     merged, gone = (drafting.get_question(admin, each.id) for each in (kept, repeat))
     assert merged.golden == replace(more, golden_answers=("20 days", "Twenty"), origin="user")
     assert (merged.status, gone.status) == ("draft", "rejected")
-    assert kept.key in gone.reason
+    assert gone.reason == "Asked twice"
     assert checks.origin_mix(admin, kept.set_id) == {"user": 1}
     # Someone else, who saw the two the other way round, must not reject the survivor.
     with pytest.raises(ConflictError):
-        checks.merge(admin, merged, repeat)
+        checks.merge(admin, merged, repeat, "Asked twice")
 
 
 def test_dropping_a_duplicate_leaves_the_other_approved(admin, handbook):
     kept = drafting.save_draft(admin, "set", LEAVE)
     vetting.approve(admin, kept.id, kept.revision_id)
     repeat = drafting.save_draft(admin, "set", replace(LEAVE, golden_answers=("25 days",)))
-    checks.merge(admin, repeat, kept, combine=False)
+    checks.merge(admin, repeat, kept, "Asked twice", combine=False)
     after = drafting.get_question(admin, kept.id)
     assert (after.status, after.golden) == ("approved", LEAVE)
 

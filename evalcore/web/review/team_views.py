@@ -36,6 +36,13 @@ def reviewers_table(reviewers: Sequence[Reviewer]) -> None:
         for each in reviewers
     ]
     st.dataframe(pd.DataFrame(rows), hide_index=True)
+    if len(reviewers) > 1:
+        st.caption(
+            t(
+                "Each rate is on that person's own items. Someone who gets the disputed or "
+                "doubtful ones will match less often, however careful they are."
+            )
+        )
 
 
 def plan_form(subject: Subject) -> None:

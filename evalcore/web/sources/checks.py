@@ -5,7 +5,7 @@ import streamlit as st
 from evalcore.domain.questions import Golden, Question
 from evalcore.models import local
 from evalcore.sources.duplicates import combined
-from evalcore.web.i18n import escape, t
+from evalcore.web.i18n import escape, plain, t
 from evalcore.web.job_panel import show_jobs
 from evalcore.web.notices import attempt, done
 from evalcore.web.visitor import caller
@@ -95,7 +95,8 @@ def _merge_buttons(repeat: Question, kept: Question, key: str) -> None:
         dropped = st.button(t("Keep only the other"), key=f"drop_{key}", type="tertiary")
     if merged or dropped:
         with attempt():
-            checks.merge(caller(), repeat, kept, combine=merged)
+            reason = plain("A duplicate of {key}", key=kept.key)
+            checks.merge(caller(), repeat, kept, reason, combine=merged)
             if merged and changes and kept.status == "approved":
                 done(t("Merged into {key}, which needs approving again.", key=kept.key))
             done(t("Kept {key}, and rejected its duplicate.", key=kept.key))

@@ -13,7 +13,7 @@ from evalcore.workflows.balance import Share
 
 _BARS = 12
 _LINKS = 12
-_COUNTS = {"tickMinStep": 1, "format": "d", "tickCount": 5}
+_COUNTS = {"tickMinStep": 1, "format": "d", "tickCount": 5, "orient": "top"}
 _NAMES = {"title": None, "labelLimit": 220}
 _LEGEND = {"title": None, "orient": "top"}
 
