@@ -2,52 +2,73 @@
 
     python -m benchmarks.fit_local_judge
 
-It uses only the fitting questions, and of those only the answers that reach the weights.
+It uses only the fitting questions, and of those only the answers that reach the weights. EVOUNA
+gives twice as many answers as NQ301, so each of its answers counts half.
 """
 
 import json
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.labelled import constructed, graded
+from benchmarks.labelled import Labelled, constructed, graded
 from evalcore.judges.lexical.matching import closest_points
 from evalcore.judges.local import correctness
 from evalcore.judges.local.rounds import together
 from evalcore.models.local import entail
 
 
-def main():
-    labelled = [
+@dataclass(frozen=True)
+class Row:
+    item: Labelled
+    features_by_stage: dict[str, dict[str, float]]
+
+
+def fitting_answers():
+    return [
         *graded("nq301", fitting=True),
-        *graded("evouna", fitting=True)[:1500],
+        *(replace(each, weight=0.5) for each in graded("evouna", fitting=True)[:1500]),
         *constructed("short", "zh", fitting=True)[:100],
     ]
+
+
+def rows_for(labelled):
     unsettled = [x for x in labelled if not correctness.settled(x.case, closest_points(x.case))]
     chosen = together(
         [correctness.closest_in_meaning(x.case, closest_points(x.case)) for x in unsettled]
     )
-    rows = [
-        (points[0], correctness.phrase_pair(item.case, points[0]), item.passes)
+    phrases = [
+        (item, points[0])
         for item, points in zip(unsettled, chosen, strict=True)
         if correctness.is_phrase(points)
     ]
-    points, pairs, labels = zip(*rows, strict=True)
-    forward, backward = entail(pairs), entail([pair[::-1] for pair in pairs])
-    weights = {
-        "one_way": _fit(list(map(correctness.features, points, forward)), labels),
-        "both_ways": _fit(list(map(correctness.features, points, forward, backward)), labels),
-    }
-    text = json.dumps(weights, indent=2) + "\n"
-    Path(correctness.__file__).with_name("weights.json").write_text(text, encoding="utf-8")
-    print(f"Fitted on {len(rows)} of {len(labelled)} answers:\n{text}")
+    pairs = [correctness.phrase_pair(item.case, point) for item, point in phrases]
+    scores = zip(entail(pairs), entail([pair[::-1] for pair in pairs]), strict=True)
+    return [
+        Row(
+            item,
+            {
+                "one_way": correctness.features(point, forward),
+                "both_ways": correctness.features(point, forward, backward),
+            },
+        )
+        for (item, point), (forward, backward) in zip(phrases, scores, strict=True)
+    ]
 
 
-def _fit(features, labels):
-    rows = [list(row.values()) for row in features]
-    model = LogisticRegression(fit_intercept=False).fit(rows, labels)
-    return {name: round(float(w), 2) for name, w in zip(features[0], model.coef_[0], strict=True)}
+def fit(rows):
+    labels, counts = [row.item.passes for row in rows], [row.item.weight for row in rows]
+    weights = {}
+    for stage, names in rows[0].features_by_stage.items():
+        features = [list(row.features_by_stage[stage].values()) for row in rows]
+        (fitted,) = LogisticRegression(fit_intercept=False).fit(features, labels, counts).coef_
+        weights[stage] = dict(zip(names, fitted.round(2).tolist(), strict=True))
+    return weights
 
 
 if __name__ == "__main__":
-    main()
+    rows = rows_for(fitting_answers())
+    text = json.dumps(fit(rows), indent=2) + "\n"
+    Path(correctness.__file__).with_name("weights.json").write_text(text, encoding="utf-8")
+    print(f"Fitted on {len(rows)} answers:\n{text}")

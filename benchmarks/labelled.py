@@ -29,6 +29,7 @@ class Labelled:
     passes: bool
     group: str
     recorded: str | None = None
+    weight: float = 1.0
 
 
 def graded(name, *, fitting=False):

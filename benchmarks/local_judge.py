@@ -3,20 +3,25 @@
     python -m benchmarks.local_judge [SET...]
 
 Each line gives Cohen's kappa with its 95% interval, beside that of token overlap and, where the
-data has one, of a recorded LLM judge on the same answers. All the sets take about half an hour
-on two cores.
+data has one, of a recorded LLM judge on the same answers. `nq301-all` is the one exception: it has
+the questions that the rules were developed on too, each judged by weights fitted without it. All
+the sets take about a quarter of an hour on two cores.
 """
 
 import sys
+import zlib
+from unittest.mock import patch
 
+from benchmarks.fit_local_judge import fit, fitting_answers, rows_for
 from benchmarks.labelled import constructed, graded
 from evalcore.domain.text import tokens
-from evalcore.judges.local import judge
+from evalcore.judges.local import correctness, judge
 from evalcore.judges.rubrics import BUILT_IN
 from evalcore.stats.agreement import cohen_kappa, cross
 
 SETS = {
     "nq301": ("correctness", lambda: graded("nq301")),
+    "nq301-all": ("correctness", lambda: graded("nq301") + graded("nq301", fitting=True)),
     "evouna": ("correctness", lambda: graded("evouna")[:1000]),
     "long-zh": ("correctness", lambda: graded("long_answers")),
     "xquad-zh": ("correctness", lambda: constructed("short", "zh")[:100]),
@@ -57,10 +62,26 @@ def kappa(labelled, passes):
     return f"{estimate.value:.3f} ({estimate.low:.2f} to {estimate.high:.2f})"
 
 
+def cross_validated(labelled, folds=5):
+    def fold_of(item):
+        return zlib.crc32(item.group.encode()) % folds
+
+    rows, verdicts = rows_for([*fitting_answers(), *graded("nq301")]), {}
+    for fold in range(folds):
+        cases = {n: item.case for n, item in enumerate(labelled) if fold_of(item) == fold}
+        with patch.dict(correctness.WEIGHTS, fit([r for r in rows if fold_of(r.item) != fold])):
+            judged = judge(list(cases.values()), BUILT_IN["correctness"])
+        verdicts.update(zip(cases, judged, strict=True))
+    return [verdicts[n] for n in range(len(labelled))]
+
+
 def measure(name):
     rubric, load = SETS[name]
     labelled = load()
-    verdicts = judge([item.case for item in labelled], BUILT_IN[rubric])
+    if name == "nq301-all":
+        verdicts = cross_validated(labelled)
+    else:
+        verdicts = judge([item.case for item in labelled], BUILT_IN[rubric])
     passes = [verdict.label in BUILT_IN[rubric].passes for verdict in verdicts]
     line = (
         f"{name}: n {len(labelled)}, local {kappa(labelled, passes)}, "

@@ -9,6 +9,7 @@ Language = Literal["en", "zh"]
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002fa1f"
 _HAN = re.compile(f"[{HAN}]")
 _TOKEN = re.compile(rf"[{HAN}]|\d+(?:[.,]\d+)*|[^\W\d_{HAN}]+")
+_NEGATIVE = re.compile(r"(?:(?<![0-9a-z)%:-])[-−]|\bminus |零下)(\d+(?:\.\d+)?)")
 
 
 def normalise(text: str) -> str:
@@ -19,6 +20,11 @@ def normalise(text: str) -> str:
 def tokens(text: str) -> list[str]:
     """Words and numbers, with each Chinese character on its own, as Chinese has no spaces."""
     return _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold())
+
+
+def negatives(text: str) -> set[str]:
+    """The numbers that have a minus sign, which their tokens leave out."""
+    return set(_NEGATIVE.findall(normalise(text)))
 
 
 def language_of(text: str) -> Language:

@@ -42,6 +42,7 @@ def no_models(monkeypatch):
     [
         (case("借期多久？", "可以借三十天。", "两周", "30天"), "pass", "包含了标准答案：“30天”"),
         (case("借期多久？", "可以借十三天。", "30天"), "fail", "数字或日期不一致"),
+        (case("How cold?", "5°C", "-5°C"), "fail", "differ"),
         (case("能续借吗？", "不能。", "可以，限一次。"), "fail", "意思相反"),
         (case("Is parking free?", "Yes, always.", "Yes"), "pass", "agrees"),
         (case("Who runs it?", "I couldn't find that.", "The council"), "fail", "declined"),

@@ -10,9 +10,11 @@ from dataclasses import replace
 from importlib.resources import files
 from statistics import fmean
 
+from rapidfuzz import fuzz
+
 from evalcore.domain.ratings import Case
 from evalcore.domain.refusals import is_refusal
-from evalcore.domain.text import language_of, normalise, tokens
+from evalcore.domain.text import language_of, negatives, normalise, tokens
 from evalcore.judges.lexical.matching import Point, closest_points
 from evalcore.judges.lexical.sentences import sentences, statements
 from evalcore.judges.lexical.terms import is_negated, stance, terms_of, without_stance
@@ -28,6 +30,8 @@ WEIGHTS: dict[str, dict[str, float]] = json.loads(
 )
 _PHRASE_TOKENS = {"en": 7, "zh": 14}
 _QUESTION_TOKENS = 60
+# Unrelated English is this alike. Chinese, or two languages, must not lose by being less so.
+_CHANCE_SPELLING = 0.4
 
 
 def correctness(case: Case) -> Asking[Finding]:
@@ -71,7 +75,8 @@ def settled(case: Case, points: list[Point]) -> Finding | None:
         return Finding(0.1, (Remark("differs", golden, first.passage),))
     # Where only some numbers differ, in an answer that says much else, they may be about that.
     plainly = first.precision >= 0.5 or terms_of(golden).numbers <= set(first.missing_numbers)
-    if is_phrase(points) and first.conflicts and plainly:
+    signs_differ = tokens(golden) == tokens(answer) and negatives(golden) != negatives(answer)
+    if signs_differ or (is_phrase(points) and first.conflicts and plainly):
         return Finding(0.1, (_numbers(first),))
     return None
 
@@ -99,11 +104,14 @@ def phrase_pair(case: Case, point: Point) -> Pair:
 
 def features(point: Point, forward: Floats, backward: Floats | None = None) -> dict[str, float]:
     """`forward` is whether the answer entails the golden answer, and `backward` the reverse."""
+    spelt_alike = fuzz.partial_ratio(normalise(point.text), normalise(point.passage)) / 100
     values = {
         "bias": 1.0,
         "recall": point.recall,
         "precision": point.precision,
         "items_missing": float(bool(point.missing_items)),
+        "spelling": max(0.0, spelt_alike - _CHANCE_SPELLING),
+        "numeric": float(bool(terms_of(point.text).numbers)),
         "entails": float(forward[0]),
         "contradicts": float(forward[2]),
     }
