@@ -27,11 +27,14 @@ _NAME = (
     "grade|verdict|label|score|rating|result|judge?ment|decision"
     "|评分|得分|分数|结论|判定|判断|结果|评级"
 )
+# Within a sentence, a verdict is as likely to be quoted from the answer as to be the judge's.
+_OPENING = r"(?:^|(?<=[.。!] )|(?<=。))"
 _FINAL = re.compile(
-    rf"(?:\[result\] ?:?|(?:\b(?:final|total|overall) |最终|总)(?:{_NAME}|answer|分)(?: is)? ?:)"
-    r"\s*(.*)"
+    rf"(?:\[result\] ?:?|(?:{_OPENING}|, ?)(?:(?:so|thus|my|the|因此|所以|我的) ?)*"
+    rf"(?:(?:final|total|overall) |最终|总)(?:{_NAME}|answer|分)(?: is)? ?:)\s*(?=(.*))",
+    re.MULTILINE,
 )
-_NAMED = re.compile(rf"(?:^|(?<=[.。!] )|(?<=。))(?:{_NAME}) ?:\s*(.*)", re.MULTILINE)
+_NAMED = re.compile(rf"{_OPENING}(?:{_NAME}) ?:\s*(.*)", re.MULTILINE)
 _BRACKETED = re.compile(r"\[\[([^\[\]\n]{1,40})\]\]")
 # Models forget to escape the quotation marks in their feedback, but still end on the label.
 _LOOSE_JSON = re.compile(r"""(?<!\\)["']label["'] ?: ?["']?([^"',{}\n]{1,40})""")
@@ -40,7 +43,11 @@ _CLAUSE_END = re.compile(r"[,.](?!\d)|[;:!。(]| [-–—] (?!\d)|—")
 _OUT_OF = re.compile(r"(.+?) ?(?:/|out of) ?(\d+)(?:\.0)? ?分?")
 _RETRACTION = re.compile(
     r"\b(but|however|except|partial(ly)?|partly|incorrect|wrong|not (correct|supported))\b"
-    r"|但|部分|不正确|错误|有误"
+    r"|\b(?:inconsistent|contradicts|(?:not|n't) match)|但|部分|不正确|错误|有误|不一致|不符|矛盾"
+)
+_SECOND_THOUGHT = re.compile(
+    r"[.。] ?(?:however|but|yet|不过|但|然而|可是)[^.。]*"
+    r"(?:wrong|incorrect|differs|not (?:correct|supported|match)|不正确|错|有误|不一致|不符)"
 )
 # Words that open a sentence as easily as they give a verdict: "OK, let me see", "I, for one".
 _FILLERS = frozenset({"ok", "i", "c", "y", "n"})
@@ -91,15 +98,17 @@ def _from_json(
     last = verdicts[-1]
     feedback = next((last[key] for key in _FEEDBACK_KEYS if isinstance(last.get(key), str)), "")
     claims = tuple(last["claims"]) if isinstance(last.get("claims"), list) else ()
-    values = beside + [
-        _value(_plain(str(next(found[key] for key in _LABEL_KEYS if key in found))), rubric)
-        for found in verdicts
-        if found.keys() & _LABEL_KEYS
-    ]
+    values = beside + [_labelled(found, rubric) for found in verdicts if found.keys() & _LABEL_KEYS]
     if claims and not values:
         return Reading(None, None, feedback, claims)
     value = _agreed(values)
     return Reading(*value, feedback, claims) if value else None
+
+
+def _labelled(found: dict[str, Any], rubric: Rubric) -> _Value | None:
+    """An object's label, unless another of its keys gives a different one."""
+    first, *others = (_value(_plain(str(found[k])), rubric) for k in _LABEL_KEYS if k in found)
+    return first if first and all(other[0] == first[0] for other in others if other) else None
 
 
 def _beside_json(text: str, rubric: Rubric) -> list[_Value | None]:
@@ -122,8 +131,10 @@ def _from_prose(text: str, rubric: Rubric) -> _Value | None:
 
 
 def _marked(text: str, rubric: Rubric) -> list[_Value | None]:
-    """What follows `GRADE:` or `[RESULT]`, or stands in `[[ ]]`. A final one outranks the rest."""
-    written = _FINAL.findall(text) or _NAMED.findall(text) + _BRACKETED.findall(text)
+    """What follows `GRADE:` or `[RESULT]`, or stands in `[[ ]]`. A final one ends those before."""
+    final = _FINAL.search(text)
+    text = text[final.start() :] if final else text
+    written = _FINAL.findall(text) + _NAMED.findall(text) + _BRACKETED.findall(text)
     return [_leading(rest, rubric) for rest in written]
 
 
@@ -143,11 +154,12 @@ def _bare(text: str, rubric: Rubric) -> list[_Value | None]:
 
 
 def _leading(line: str, rubric: Rubric) -> _Value | None:
-    """The label that a line starts with, unless its first sentence takes a pass back."""
+    """The label that a line starts with, unless the line goes on to take a pass back."""
     head = _CLAUSE_END.split(line, maxsplit=1)[0]
     value = _value(line, rubric) or _value(head, rubric)
     sentence = re.split("[.。]", line, maxsplit=1)[0]
-    return None if value and value[0] == "pass" and _RETRACTION.search(sentence) else value
+    retracted = _RETRACTION.search(sentence) or _SECOND_THOUGHT.search(line)
+    return None if value and value[0] == "pass" and retracted else value
 
 
 def _value(written: str, rubric: Rubric) -> _Value | None:

@@ -51,6 +51,11 @@ def test_gpt_4s_own_prose_is_read_and_never_as_a_false_pass(public_data):
         ("Yes, both name Paris.", "pass"),
         ("Both name Paris.\n\n**YES**", "pass"),
         ("Grade: correct\nOn reflection the year differs.\nFinal grade: incorrect", "fail"),
+        ('It says "Final answer: yes". That is wrong.\nGRADE: INCORRECT', "fail"),
+        ("结论：错误\n学生的最终结论：正确。", "fail"),
+        ("Both name Paris. So my final verdict is: pass", "pass"),
+        ("综上所述，最终结论：正确", "pass"),
+        ("Yes. However, the answer is wordy.", "pass"),
     ],
 )
 def test_plain_verdicts_are_read(reply, expected):
@@ -76,6 +81,11 @@ def test_plain_verdicts_are_read(reply, expected):
         "GRADE: CORRECT\nGRADE: INCORRECT",
         "YES\nLooking again, the year differs.\nNO",
         "Yes, but the year is wrong.",
+        "Yes. However the year is wrong.",
+        "是的，回答与标准答案不一致。",
+        "Final answer: yes\nGRADE: INCORRECT",
+        "The student's final answer: yes",
+        '{"verdict": "fail", "label": "pass"}',
         "Yes and no.",
         "Correct: no",
         "Correct answer: 1991",
