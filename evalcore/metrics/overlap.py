@@ -8,7 +8,7 @@ from operator import or_
 
 from rapidfuzz.distance import LCSseq
 
-from evalcore.domain.text import normalise
+from evalcore.domain.text import negatives, normalise
 from evalcore.metrics.words import all_words, words
 
 
@@ -16,7 +16,7 @@ def exact_match(answer: str, golden: str) -> float:
     """1 when they differ only in case, width, spaces, punctuation or articles."""
     if not words(golden):
         return float(normalise(answer) == normalise(golden))
-    return float(words(answer) == words(golden))
+    return float(words(answer) == words(golden) and negatives(answer) == negatives(golden))
 
 
 def token_f1(answer: str, golden: str) -> float:

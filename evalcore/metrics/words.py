@@ -12,7 +12,7 @@ CITATION = re.compile(
     r"|(?:\[ID: ?|##)(?P<from_zero>\d{1,2})(?:\]|\$\$)",
     re.IGNORECASE,
 )
-_NOT_LETTERS = re.compile(r"[\W_]+")
+_NOT_LETTERS = re.compile(r"(?!(?<=\d)\.\d)[\W_]+")
 _ARTICLES = frozenset({"a", "an", "the"})
 
 
@@ -31,5 +31,5 @@ def words(text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=8192)
 def letters(text: str) -> str:
-    """Letters and digits only, because parsers differ in spaces, line breaks and punctuation."""
+    """Letters, digits and decimal points, as parsers differ in spaces and other punctuation."""
     return _NOT_LETTERS.sub("", unicodedata.normalize("NFKC", text).casefold())

@@ -39,6 +39,7 @@ def test_they_equal_ir_measures(k):
         (case("", ["病假须提交 二级以上\n医院的诊断证明。"], quotes=[QUOTE]), "evidence", 1),
         (case("", ["病假须提交二级以上学校的请假条"], quotes=[QUOTE]), "evidence", None),
         (case("", ["规定：病假须提", "交二级以上医院的诊断证明。"], quotes=[QUOTE]), "evidence", 2),
+        (case("", ["上限为15万元", "上限为 1.5 万元"], quotes=["上限为1.5万元"]), "evidence", 2),
         (case("", ["b.md", "a.md"], quotes=[(QUOTE, "a.md")]), "source_doc", 2),
         (case("", [("", "d7"), ("", "d1")], quotes=[QUOTE], docs=["d1"]), "source_doc", 2),
         (case("", ["d7", "D1"], docs=["d1.md"], golden=["x"]), "source_doc", 2),

@@ -48,6 +48,8 @@ def test_token_f1_counts_chinese_by_character():
         ("1.5 days", "15 days", 0),
         ("the", "A", 0),
         ("", "+", 0),
+        ("5°C", "-5°C", 0),
+        ("1990-1995", "1990 - 1995", 1),
     ],
 )
 def test_exact_match(answer, golden, same):
