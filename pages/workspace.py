@@ -62,6 +62,8 @@ with right:
                     name=chosen,
                 )
             )
+            for loss in archive.lost_elsewhere(caller(), kind, chosen):
+                st.error(t(loss), icon=":material/warning:")
             if st.button(t("Yes, purge it"), type="primary"):
                 with attempt():
                     archive.purge(caller(), kind, chosen)

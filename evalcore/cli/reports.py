@@ -25,7 +25,7 @@ Metrics = Annotated[
     typer.Option("--metric", metavar="M", help="Only these: a name, or your module:function."),
 ]
 Judge = Annotated[
-    str | None, typer.Option("--judge", metavar="JUDGE", help="Default: the last at work.")
+    str | None, typer.Option("--judge", metavar="JUDGE", help="Default: the last chosen.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Write every figure as JSON.")]
 

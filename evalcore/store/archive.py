@@ -46,6 +46,22 @@ def runs_on(sql: Sql, set_id: int) -> list[str]:
     )
 
 
+def runs_relying_on(sql: Sql, run_id: int) -> list[str]:
+    """The runs that have grades carried over from this one, or were judged in pairs with it."""
+    return sql.column(
+        """SELECT name FROM runs WHERE id IN (
+            SELECT run_id FROM items
+            WHERE other_answer_id IN (SELECT id FROM answers WHERE run_id = $run)
+            UNION ALL
+            SELECT run_id FROM items WHERE run_id > $run AND fingerprint IN (
+                SELECT fingerprint FROM items
+                WHERE run_id = $run AND id IN (SELECT item_id FROM standing_grades)
+            )
+        ) ORDER BY id""",
+        run=run_id,
+    )
+
+
 def has_work_after(sql: Sql, last_id: int) -> bool:
     """Whether people have since added to any run, question or document from before that id."""
     work = {

@@ -10,6 +10,14 @@ from evalcore.store.runs import ANSWER_COLUMNS, case_from
 from evalcore.store.sql import Sql
 from evalcore.store.verdicts import VERDICT_COLUMNS, calls_from, verdict_from
 
+# The same reply to the same question, in whichever run. A system that only retrieves has no text.
+_MARKED = """(
+    SELECT a.id AS answer_id,
+        md5(json_array(r.question, coalesce(a.text, a.contexts::VARCHAR), a.second_text)) AS mark
+    FROM answers a JOIN revisions r ON r.id = a.revision_id WHERE {chosen}
+)"""
+_ONE_MARKED = _MARKED.format(chosen="a.id = $answer")
+
 
 def on_items(sql: Sql, item_ids: Iterable[int]) -> list[Grade]:
     """Those that stand, oldest first."""
@@ -74,21 +82,25 @@ def undo(sql: Sql, grade: Grade) -> None:
 
 
 def is_exposed(sql: Sql, reviewer: str, answer_id: int) -> bool:
-    query = "SELECT true FROM exposures WHERE answer_id = $answer AND reviewer = $reviewer"
+    query = f"""SELECT true FROM exposures WHERE reviewer = $reviewer
+        AND (answer_id = $answer OR mark = (SELECT mark FROM {_ONE_MARKED}))"""
     return bool(sql.value(query, answer=answer_id, reviewer=reviewer))
 
 
 def expose_anew(sql: Sql, reviewer: str, answer_id: int) -> None:
     """For one that is known not to be on record, at half the cost of `expose`."""
-    statement = "INSERT INTO exposures (answer_id, reviewer) VALUES ($answer, $reviewer)"
+    statement = f"INSERT INTO exposures BY NAME SELECT *, $reviewer AS reviewer FROM {_ONE_MARKED}"
     sql.execute(statement, answer=answer_id, reviewer=reviewer)
 
 
 def expose(sql: Sql, reviewer: str, answer_ids: Sequence[int]) -> None:
+    unseen = """a.id IN (
+        SELECT unnest($ids::BIGINT[])
+        EXCEPT SELECT answer_id FROM exposures WHERE reviewer = $reviewer
+    )"""
     sql.execute(
-        """INSERT INTO exposures (answer_id, reviewer)
-        SELECT unnest($ids::BIGINT[]), $reviewer
-        EXCEPT SELECT answer_id, reviewer FROM exposures WHERE reviewer = $reviewer""",
+        f"""INSERT INTO exposures BY NAME
+        SELECT *, $reviewer AS reviewer FROM {_MARKED.format(chosen=unseen)}""",
         ids=list(answer_ids),
         reviewer=reviewer,
     )

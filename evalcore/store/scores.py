@@ -170,6 +170,7 @@ def stamp(sql: Sql, run_id: int) -> str:
         "SELECT id FROM scores WHERE run_id = $run",
         "SELECT id FROM items WHERE run_id = $run AND NOT retired",
         "SELECT id FROM verdicts WHERE item_id IN (SELECT id FROM items WHERE run_id = $run)",
+        "SELECT id FROM judge_choices WHERE run_id = $run",
         "SELECT id FROM grades",
         "SELECT id FROM adjudications",
         "SELECT hash(id, item_id) AS id FROM audit_items",

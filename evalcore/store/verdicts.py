@@ -42,16 +42,23 @@ def judge_numbered(sql: Sql, judge_id: int) -> JudgeVersion:
 
 
 def judges_of(sql: Sql, run_id: int, rubric: str) -> list[JudgeVersion]:
-    """The versions that have rated the run, the one last at work first."""
+    """The versions that have rated the run, the one last chosen or imported first."""
     order = sql.column(
         """SELECT v.judge_id FROM verdicts v JOIN items i ON i.id = v.item_id
         WHERE i.run_id = $run AND i.rubric = $rubric AND NOT i.retired
-        GROUP BY v.judge_id ORDER BY max(v.id) DESC""",
+        GROUP BY v.judge_id ORDER BY coalesce(
+            (SELECT max(id) FROM judge_choices c WHERE run_id = $run AND c.judge_id = v.judge_id),
+            max(v.id)
+        ) DESC""",
         run=run_id,
         rubric=rubric,
     )
     versions = {each.id: each for each in _judges(sql, "rubric = $rubric", rubric=rubric)}
     return [versions[judge_id] for judge_id in order]
+
+
+def choose(sql: Sql, run_id: int, judge_id: int, author: str) -> None:
+    sql.add("judge_choices", run_id=run_id, judge_id=judge_id, author=author)
 
 
 def judge_named(sql: Sql, run_id: int, rubric: str, name: str | None) -> JudgeVersion | None:

@@ -22,4 +22,6 @@ def pick_endpoint(*, key: str) -> str | None:
     def title(name: str) -> str:
         return name if name == saved[name].model else f"{name} ({saved[name].model})"
 
-    return st.selectbox(t("LLM"), list(saved), format_func=title, key=key)
+    asked = st.query_params.get("llm", "")
+    index = list(saved).index(asked) if asked in saved else 0
+    return st.selectbox(t("LLM"), list(saved), index, format_func=title, key=key)

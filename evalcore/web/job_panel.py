@@ -38,9 +38,10 @@ def _watch(job_ids: list[str]) -> None:
 
 
 def _outcome(job: JobStatus) -> None:
-    lines = [t(message) for message in job.messages]
+    # The screen may have moved on to another run or set since.
+    lines = [f"**{t(job.title)}**", *map(t, job.messages)]
     if job.state == "done":
-        st.success("\n\n".join(lines or [t(job.title)]), icon=":material/check:")
+        st.success("\n\n".join(lines), icon=":material/check:")
     elif job.state == "cancelled":
         lines.append(t("Stopped. What was done is saved; start again to do the rest."))
         st.warning("\n\n".join(lines), icon=":material/pause:")

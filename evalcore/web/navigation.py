@@ -57,12 +57,11 @@ SCREENS = {
 def menu(visitor: Caller) -> StreamlitPage:
     """Draw the menu and return the page asked for, without running it.
 
-    Someone who has not signed in gets no menu but every path, so that their link survives.
+    Everyone gets every path, so that a link survives signing in and a refusal can be explained.
     """
     groups: dict[str, list[StreamlitPage]] = {}
     for name, screen in SCREENS.items():
-        if visitor.role is None or visitor.can(screen.role):
-            groups.setdefault(t(screen.group), []).append(_page(name))
+        groups.setdefault(t(screen.group), []).append(_page(name, visitor.can(screen.role)))
     return st.navigation(groups, position="top" if visitor.role else "hidden")
 
 
@@ -84,7 +83,7 @@ def go(name: str, **query: Any) -> NoReturn:
     st.switch_page(_page(name), query_params=query)
 
 
-def _page(name: str) -> StreamlitPage:
+def _page(name: str, listed: bool = True) -> StreamlitPage:
     screen = SCREENS[name]
     return st.Page(
         ROOT / "pages" / f"{screen.script or name}.py",
@@ -92,4 +91,5 @@ def _page(name: str) -> StreamlitPage:
         icon=f":material/{screen.icon}:",
         url_path=name,
         default=name == "home",
+        visibility="visible" if listed else "hidden",
     )

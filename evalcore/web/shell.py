@@ -22,4 +22,5 @@ top_bar.show(visitor)
 if visitor.role is None:
     sign_in.show()
 else:
+    visitor.require(navigation.SCREENS[page.url_path or "home"].role)
     page.run()

@@ -1,13 +1,14 @@
 """Archiving hides a run, set or document. Purging deletes an archived one for good."""
 
 from evalcore.domain.errors import InputError, NotFoundError
-from evalcore.store import archive
+from evalcore.domain.messages import Message
+from evalcore.store import archive, grades, rubrics
 from evalcore.store.archive import Kind
 from evalcore.store.sql import Sql
 from evalcore.workflows import documents
 from evalcore.workflows.caller import Caller, workflow
 
-__all__ = ["Kind", "names", "purge", "set_archived"]
+__all__ = ["Kind", "lost_elsewhere", "names", "purge", "set_archived"]
 
 
 @workflow("expert")
@@ -25,6 +26,32 @@ def set_archived(caller: Caller, kind: Kind, name: str, *, archived: bool) -> tu
             return documents.remove_document(caller, name, removed=archived).messages
         archive.mark(sql, kind, row_id, archived=archived)
         return ()
+
+
+@workflow("expert")
+def lost_elsewhere(caller: Caller, kind: Kind, name: str) -> list[Message]:
+    """What purging it would take from other runs and from the judges."""
+    if kind != "run":
+        return []
+    with caller.db.read() as sql:
+        run_id = _id_of(sql, kind, name, archived=True)
+        relying = archive.runs_relying_on(sql, run_id)
+        taught = any(
+            grades.answer_of(sql, lesson.item_id, run_id, rubric)
+            for rubric in rubrics.saved(sql)
+            for lesson in rubrics.instructions(sql, rubric).lessons
+        )
+    said = []
+    if relying:
+        said.append(
+            Message(
+                "These runs lose the grades carried over from it, or their pairs with it: {names}.",
+                names=", ".join(relying),
+            )
+        )
+    if taught:
+        said.append(Message("The judge loses the examples that it learnt from this run."))
+    return said
 
 
 @workflow("admin")

@@ -21,7 +21,8 @@ from evalcore.domain.rows import (
     RecordedVerdict,
 )
 from evalcore.formats.writing import OWN_FORMATS, write_answers, write_questions
-from evalcore.store import documents, questions, recorded, runs, set_versions
+from evalcore.store import audits, documents, items, questions, recorded, runs, set_versions
+from evalcore.store.sql import Sql
 from evalcore.workflows import blindness, collector
 from evalcore.workflows.caller import Caller, workflow
 
@@ -84,7 +85,7 @@ def export_reviews(caller: Caller, run_name: str, format: str = "jsonl") -> Expo
             run = runs.named(sql, run_name)
             verdicts, grades = recorded.verdicts(sql, run.id), recorded.grades(sql, run.id)
             settled, rivals = recorded.adjudications(sql, run.id), recorded.rivals(sql, run.id)
-            answers = runs.answers_in(sql, run.id)[::-1]
+            answers, notes = runs.answers_in(sql, run.id)[::-1], _audit_notes(sql, run.id)
         count = len(answers)
 
         def rows() -> Iterator[AnswerRow]:
@@ -106,7 +107,7 @@ def export_reviews(caller: Caller, run_name: str, format: str = "jsonl") -> Expo
                 )
 
         written = write_answers(rows(), format, _stem(f"{run.name}-reviews"))
-    return Exported(written.file, count, written.left_out)
+    return Exported(written.file, count, (*written.left_out, *notes))
 
 
 @workflow("expert")
@@ -116,9 +117,8 @@ def outline_reviews(caller: Caller, run_name: str, format: str) -> Outline:
         return Outline(exported.file.name, exported.rows, exported.messages)
     with caller.db.read() as sql:
         run = runs.named(sql, run_name)
-        return Outline(
-            _stem(f"{run.name}-reviews.{format}"), recorded.answer_count(sql, run.id), ()
-        )
+        name = _stem(f"{run.name}-reviews.{format}")
+        return Outline(name, recorded.answer_count(sql, run.id), _audit_notes(sql, run.id))
 
 
 @workflow("expert")
@@ -127,6 +127,14 @@ def note_downloaded(caller: Caller, run_name: str) -> None:
     with caller.db.read() as sql:
         rated = recorded.rated_answers(sql, runs.named(sql, run_name).id)
     blindness.note_shown(caller, rated)
+
+
+def _audit_notes(sql: Sql, run_id: int) -> tuple[Message, ...]:
+    note = Message(
+        "The file has the audit's grades, but not which answers were drawn for it. A backup has."
+    )
+    audited = any(audits.rounds(sql, run_id, each) for each in items.rubrics_in(sql, run_id))
+    return (note,) if audited else ()
 
 
 def _choose(

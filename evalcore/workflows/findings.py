@@ -20,7 +20,7 @@ def headline(report: Agreement) -> Message:
         return Message("The judge matches your reviewers on {judge:.0%} of answers.", judge=judge)
     if people is not None:
         return Message("Your reviewers match each other on {people:.0%} of answers.", people=people)
-    return Message("No answer has both a verdict and a grade on {name} yet.", name=report.rubric)
+    return Message("No answer has both a verdict and a grade on this rubric yet.")
 
 
 def caveats(report: Agreement) -> list[Message]:
@@ -53,7 +53,9 @@ def advice(conclusion: Conclusion) -> list[Message]:
         ]
     said = [_decision(conclusion)]
     kappa = conclusion.kappa
-    if kappa.low is not None:
+    if conclusion.decision == "one_label":
+        said.append(Message("Grade more, so that the sample has both good and bad answers."))
+    elif kappa.low is not None:
         grounds = Message(
             "On {n:,} items that stand for the run, its kappa is between {low:.2f} and "
             "{high:.2f}. Your bar is {bar:.2f}.",
@@ -85,6 +87,8 @@ def against_a_person(difference: Estimate) -> Message | None:
 def true_rate(rate: Correction) -> list[Message]:
     """The corrected rate first, then what it rests on."""
     corrected = rate.corrected
+    if corrected.low is None and rate.unresolved and not rate.waiting:
+        return [Message("Settle the ties between reviewers to learn the true pass rate.")]
     if corrected.low is None:
         return [Message("Grade the audit to learn the true pass rate.")]
     said = [
@@ -117,6 +121,12 @@ def _decision(conclusion: Conclusion) -> Message:
         return Message("You can trust this judge.")
     if conclusion.decision == "distrust":
         return Message("Do not trust this judge yet.")
+    if conclusion.decision == "unscored":
+        return Message("Do not trust this judge yet: over 5% of the run has no verdict from it.")
+    if conclusion.decision == "one_label":
+        return Message("Too early to say: people have given every item the same label.")
+    if conclusion.tied and conclusion.more is None:
+        return Message("Too early to say: first settle the ties between reviewers.")
     if conclusion.decision == "too_close":
         return Message("Too close to call: this run has too few answers to settle it.")
     if conclusion.more is None:

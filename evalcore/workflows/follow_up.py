@@ -52,7 +52,7 @@ def fix_golden(
         retired = items.move_to_revision(sql, run_id, question.id, revised.revision_id, used)
         if not retired and golden == question.golden:
             raise InputError("That is the golden answer as it stands. Change it first.")
-    # Of each judge's versions, the one last at work.
+    # Of each judge's versions, the one last chosen.
     judges = {(v.name, v.rubric): v for v in reversed(versions) if v.rubric in retired}.values()
     said = [
         Message("The golden answer is corrected. Items to rate again: {count}.", count=len(retired))

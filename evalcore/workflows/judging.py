@@ -112,8 +112,17 @@ def start(caller: Caller, batch: Batch) -> JobStatus:
     llm = _client(caller, batch, endpoint)
     with caller.db.write() as sql:
         plans = _plans(caller, sql, batch, endpoint)
+        for plan in plans:
+            verdicts.choose(sql, plan.run.id, plan.version.id, caller.name)
     same_work = tuple((*plan.scope, plan.version.id) for plan in plans)
     return _launch(caller, plans, llm, batch.concurrency, same_work)
+
+
+@workflow("expert")
+def use_in_reports(caller: Caller, run: str, judge_id: int) -> None:
+    """Make a version that has rated the run the one that its figures come from."""
+    with caller.db.write() as sql:
+        verdicts.choose(sql, runs.named(sql, run).id, judge_id, caller.name)
 
 
 @workflow("expert")

@@ -103,13 +103,15 @@ def outcome(sql: Sql, run_id: int, against_id: int | None, version: JudgeVersion
 
 @workflow("expert")
 def judged_so_far(caller: Caller, run: str) -> list[tuple[JudgeVersion, list[Message]]]:
-    """For each rubric, each judge's last version on the run, and how far it got."""
+    """For each rubric, each judge's last version and how far it got. The run's own comes first."""
     found = []
     with caller.db.read() as sql:
         run_id = runs.named(sql, run).id
         for rubric in items.rubrics_in(sql, run_id):
             against_id = judging.last_rival(sql, run_id, rubric)
-            last = {each.name: each for each in reversed(verdicts.judges_of(sql, run_id, rubric))}
+            last: dict[str, JudgeVersion] = {}
+            for version in verdicts.judges_of(sql, run_id, rubric):
+                last.setdefault(version.name, version)
             found += [(each, outcome(sql, run_id, against_id, each)) for each in last.values()]
     return found
 

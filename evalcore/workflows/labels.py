@@ -113,7 +113,7 @@ def sheet_of(caller: Caller, run: str, rubric: str, judge: str | None = None) ->
 
 @workflow("reviewer")
 def judges_on(caller: Caller, run: str, rubric: str) -> list[JudgeVersion]:
-    """The versions that have rated the run, the one last at work first."""
+    """The versions that have rated the run, the one last chosen first."""
     with caller.db.read() as sql:
         return verdicts.judges_of(sql, runs.named(sql, run).id, rubric)
 
@@ -133,7 +133,7 @@ def categories_of(caller: Caller, run: str) -> list[str]:
 
 @workflow("reviewer")
 def latest_sheet(caller: Caller, run: str, rubric: str) -> Sheet:
-    """With the judge last at work, for uses that any judge will serve."""
+    """With the judge last chosen, for uses that any judge will serve."""
     judges = judges_on(caller, run, rubric)
     return sheet_of(caller, run, rubric, judges[0].reference if judges else None)
 

@@ -15,7 +15,7 @@ from evalcore.workflows.caller import Caller, workflow
 from evalcore.workflows.catalogue import rubric_named
 from evalcore.workflows.comparisons import compared, scored
 from evalcore.workflows.doubts import likely_mistakes
-from evalcore.workflows.labels import Sheet, categories_in, sheet_of
+from evalcore.workflows.labels import Sheet, categories_in, latest_sheet, rubrics_used, sheet_of
 
 # "ungraded" is what the team's plan still wants of this reviewer, and "second" is all that they
 # have not graded. The others are lists to look through, and items stay in them once graded.
@@ -121,12 +121,14 @@ def queue_for(caller: Caller, sheet: Sheet, selection: Selection) -> Queue:
 
 
 @workflow("reviewer")
-def audit_awaits(caller: Caller, selection: Selection) -> bool:
-    """Whether the run's audit wants a grade from the caller."""
-    if not has_audit(caller, selection.run, selection.rubric):
-        return False
-    sheet = sheet_of(caller, selection.run, selection.rubric, selection.judge)
-    return bool(queue_for(caller, sheet, replace(selection, mode="audit")).wanted)
+def awaiting_audit(caller: Caller, run: str, preferred: str) -> str | None:
+    """A rubric on which the run's audit wants a grade from the caller."""
+    for rubric in dict.fromkeys([preferred, *rubrics_used(caller, run)]):
+        if has_audit(caller, run, rubric):
+            audit = Selection(run, rubric, mode="audit")
+            if queue_for(caller, latest_sheet(caller, run, rubric), audit).wanted:
+                return rubric
+    return None
 
 
 def _wanted(

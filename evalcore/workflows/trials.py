@@ -23,7 +23,7 @@ _LOOKED_AT = 200
 
 @dataclass(frozen=True, slots=True)
 class Tried:
-    """`before` is the label from the judge last at work on the run, if it gave one.
+    """`before` is the label from the judge last chosen on the run, if it gave one.
 
     People's grades are not shown: an edit fitted to them could not be scored on them.
     """

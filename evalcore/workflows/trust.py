@@ -14,16 +14,19 @@ from evalcore.workflows.comparisons import scored
 from evalcore.workflows.labels import Sheet
 
 _DEFAULT_BAR = 0.6
+_MOST_UNSCORED = 0.05
 
-Decision = Literal["trust", "distrust", "grade_more", "too_close", "no_audit"]
+Decision = Literal[
+    "trust", "distrust", "grade_more", "too_close", "no_audit", "one_label", "unscored"
+]
 
 
 @dataclass(frozen=True, slots=True)
 class Conclusion:
     """From the audit or a fully graded run, never from picked items.
 
-    `kappa` is weighted on a scale. `more` is about how many further grades should decide it, and
-    `assisted` counts the items that nobody graded blind.
+    `kappa` is weighted on a scale. `more` is about how many further grades should decide it.
+    `assisted` counts the items that nobody graded blind, and `tied` those with no label yet.
     """
 
     decision: Decision
@@ -31,6 +34,7 @@ class Conclusion:
     kappa: Estimate
     more: int | None
     assisted: int
+    tied: int
 
 
 @workflow("expert")
@@ -63,15 +67,20 @@ def conclude(caller: Caller, sheet: Sheet) -> Conclusion:
         # A value near the bar asks for thousands, but is itself unsure: halve the interval first.
         more = min(ceil(min(more, 3 * kappa.n) / 10) * 10, max(ungraded, 0))
 
+    due = sheet.applicable["verdict"]
+    matched = (items["human"] == items["verdict"]).mean()
+
     decision: Decision
     if votes.empty and not sheet.rounds:
         decision = "no_audit"
+    elif items["human"].nunique() == 1 and matched >= bar:
+        decision = "one_label"  # Kappa is then 0 or undefined, however good the judge is.
     elif kappa.low is not None and kappa.low >= bar:
-        decision = "trust"
+        decision = "unscored" if due.isna().mean() > _MOST_UNSCORED else "trust"
     elif kappa.high is not None and kappa.high < bar:
         decision = "distrust"
     elif ungraded <= 0:
         decision = "too_close"
     else:
         decision = "grade_more"
-    return Conclusion(decision, bar, kappa, more or None, assisted)
+    return Conclusion(decision, bar, kappa, more or None, assisted, int(human.isna().sum()))

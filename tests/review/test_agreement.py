@@ -188,6 +188,29 @@ def test_a_small_run_that_is_fully_graded_may_not_settle_it(admin):
     assert (conclusion.kappa.value, conclusion.decision, conclusion.more) == (1, "too_close", None)
 
 
+@pytest.mark.parametrize(
+    ("wrong", "expected"), [(0, "one_label"), (4, "one_label"), (60, "distrust")]
+)
+def test_a_sample_with_no_failure_cannot_tell_how_good_a_judge_is(admin, wrong, expected):
+    load(admin, [row(n, ALTERNATE[n < wrong], blind={"x": "pass"}) for n in range(100)])
+    assert measure_agreement(admin, "run").conclusion.decision == expected
+
+
+def test_a_judge_that_scores_little_is_not_trusted(admin):
+    labels = [ALTERNATE[n % 2] for n in range(100)]
+    load(admin, [row(n, x if n < 40 else None, blind={"x": x}) for n, x in enumerate(labels)])
+    conclusion = measure_agreement(admin, "run").conclusion
+    assert (conclusion.kappa.value, conclusion.decision) == (1, "unscored")
+
+
+def test_an_audit_that_ended_in_ties_leads_to_settling_them(admin):
+    tied = [row(n, blind={"x": "pass", "y": "fail"}) for n in range(4)]
+    load(admin, [*tied, *map(row, range(4, 40))], random_sample=True)
+    report = measure_agreement(admin, "run")
+    assert "settle the ties" in findings.advice(report.conclusion)[0]
+    assert "Settle the ties" in findings.true_rate(report.pass_rate)[0]
+
+
 def test_a_judge_is_not_scored_on_questions_that_it_was_tuned_on(admin):
     load(admin, [row(n, "unjudged", blind={"x": "pass"}) for n in range(4)])
     items = sheet_of(admin, "run", "correctness").items

@@ -159,3 +159,12 @@ def test_an_imported_random_sample_is_an_audit(admin, sit):
     assert (rate.corrected.value, rate.corrected.n, rate.assisted) == (0.75, 20, 20)
     assert sit("one", mode="audit").key is None
     assert measure_agreement(admin, "run").covers == "run"
+
+
+def test_the_review_screen_opens_on_an_audit_of_any_rubric(admin, screen):
+    both = row(0, contexts=["0 days"])
+    both["verdicts"].append({"judge": "judge", "rubric": "faithfulness", "label": "pass"})
+    load(admin, [both])
+    draw_audit(admin, "run", 1, "faithfulness")
+    chosen = [box.value for box in screen("review", run="run").selectbox]
+    assert chosen[:3] == ["run", "faithfulness", "audit"]

@@ -3,16 +3,19 @@ from dataclasses import replace
 import pytest
 
 from evalcore.domain.errors import ConflictError, InputError
-from evalcore.workflows import jobs, judging
+from evalcore.workflows import archive, jobs, judging
 from evalcore.workflows.agreement import measure_agreement
 from evalcore.workflows.audits import draw_audit
 from evalcore.workflows.drafting import get_question
 from evalcore.workflows.endpoints import save_endpoint
-from evalcore.workflows.exports import export_questions
+from evalcore.workflows.exports import export_questions, export_reviews
 from evalcore.workflows.follow_up import fix_golden, flag_golden, send_to_set
 from evalcore.workflows.grading import add_cause, list_causes
+from evalcore.workflows.labels import judges_on
 from evalcore.workflows.question_import import import_questions
+from evalcore.workflows.runs.report import report_run
 from tests.review.samples import exported, grades_of, load, row
+from tests.support.judging import judged
 from tests.support.llm_server import LLMServer, verdict
 from tests.support.product import wait_for
 from tests.support.rows import jsonl, rows_of
@@ -45,6 +48,43 @@ def test_a_grade_carries_over_while_all_that_its_rubric_sees_is_unchanged(admin,
     assert measure_agreement(admin, "run").humans.accuracy.n == 0
     assert exported(admin)["a0"]["final"][0]["label"] == "pass"
     assert grades_of(exported(admin, "old")["a0"]) == [("x", "fail", True)]
+
+
+def test_a_verdict_seen_in_one_run_is_not_graded_blind_in_the_next(admin, sit):
+    load(admin, [row(0), row(1)], "old")
+    sit("one", "old").skip_all()
+    load(admin, [row(0), row(1, answer="another reply")])
+    draw_audit(admin, "run", 2)
+    sit("one", mode="audit").grade_all()
+    assert [grades_of(each)[0][2] for each in exported(admin).values()] == [False, True]
+    assert "A backup has" in export_reviews(admin, "run").messages[0]
+
+
+def test_purging_a_run_first_names_those_that_rely_on_it(admin):
+    load(admin, [row(0, blind={"x": "fail"})], "old")
+    load(admin, [row(0)], "same")
+    load(admin, [row(0, answer="another reply")], "different")
+    archive.set_archived(admin, "run", "old", archived=True)
+    (loss,) = archive.lost_elsewhere(admin, "run", "old")
+    assert loss.endswith(": same.")
+
+
+def test_a_run_keeps_the_judge_that_was_last_chosen_for_it(admin, sit):
+    def reported():
+        return report_run(admin, "run").judges["correctness"]
+
+    load(admin, [row(0, "unjudged"), row(1, "unjudged")])
+    with LLMServer(lambda _: verdict("pass")) as llm:
+        save_endpoint(admin, "saved", llm.endpoint)
+        judged(admin, "saved", "run", name="first")
+        judged(admin, replace(llm.endpoint, extra_body={"seed": 1}), "run", name="second")
+        judged(admin, "saved", "run", name="first")
+        assert reported() == "first@1"
+        judging.use_in_reports(admin, "run", judges_on(admin, "run", "correctness")[1].id)
+        question = get_question(admin, sit("one", judge="first").view.card.item.question_id)
+        fix_golden(admin, "run", question, ["5 days"], answerable=True)
+        wait_for(lambda: all(job.state == "done" for job in jobs.recent(admin)))
+    assert reported() == "second@1"
 
 
 def test_fixing_a_golden_answer_replaces_its_items_in_the_run_and_its_audit(admin, sit):

@@ -11,7 +11,7 @@ from evalcore.workflows.runs.compare import compare_runs
 from evalcore.workflows.runs.gate import gate_run
 from tests.support.judging import add_run, judged
 from tests.support.llm_server import LLMServer, verdict
-from tests.support.runs import add_set, row
+from tests.support.runs import add_set, question, row
 
 
 def rows(count, wrong=(), **more):
@@ -103,6 +103,24 @@ def test_too_much_unscored_cannot_pass(admin):
     add_set(admin, 2)
     recording.open_run(admin, "empty", "doors", {"kind": "python"})
     assert failed(gate_run(admin, "empty")) == ["empty is finished"]
+
+
+def test_a_run_that_says_next_to_nothing_cannot_pass(admin):
+    add_run(admin, rows(100), "base", "doors")
+    add_run(admin, rows(3, wrong=range(3)), "few", "doors")
+    assert failed(gate_run(admin, "few", "base")) == [
+        "few has at least half of the baseline's questions"
+    ]
+    add_run(admin, [question(n, error="502") for n in range(5)], "down", "doors")
+    assert failed(gate_run(admin, "down")) == ["down has an answer"]
+
+
+def test_a_metric_without_scores_is_not_called_noise(admin):
+    add_run(admin, rows(20), "base", "doors")
+    add_run(admin, [row(n, right=None) for n in range(20)], "new", "doors")
+    found = compare_runs(admin, "base", "new", metrics=["correctness", "exact_match"])
+    assert found.metrics["correctness"].outcome == "not_compared"
+    assert "0 of 1 metrics and worse on 1" in wording.conclusion(found)
 
 
 def test_holm_equals_statsmodels():

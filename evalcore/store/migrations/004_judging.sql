@@ -22,6 +22,15 @@ CREATE TABLE judges (
     created TIMESTAMP NOT NULL DEFAULT (now() AT TIME ZONE 'UTC')
 );
 
+-- Someone started this version on the run, or picked it for the run's reports.
+CREATE TABLE judge_choices (
+    id BIGINT NOT NULL,
+    run_id BIGINT NOT NULL,
+    judge_id BIGINT NOT NULL,
+    author VARCHAR NOT NULL,
+    created TIMESTAMP NOT NULL DEFAULT (now() AT TIME ZONE 'UTC')
+);
+
 CREATE TABLE verdicts (
     id BIGINT NOT NULL,
     item_id BIGINT NOT NULL,

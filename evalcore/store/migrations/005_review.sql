@@ -39,9 +39,11 @@ CREATE TABLE adjudications (
     created TIMESTAMP NOT NULL DEFAULT (now() AT TIME ZONE 'UTC')
 );
 
--- Who has been shown a verdict or another's grade for an answer. Their grades of it are assisted.
+-- Who has been shown a verdict or another's grade for an answer. Their grades of it are assisted,
+-- as are those of the same answer in any other run, which `mark` stands for.
 CREATE TABLE exposures (
     answer_id BIGINT NOT NULL,
+    mark VARCHAR NOT NULL,
     reviewer VARCHAR NOT NULL,
     created TIMESTAMP NOT NULL DEFAULT (now() AT TIME ZONE 'UTC')
 );

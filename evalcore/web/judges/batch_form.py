@@ -81,12 +81,21 @@ def show_judged(run: Run) -> None:
     judged = judging_words.judged_so_far(caller(), run.name)
     if judged:
         st.markdown(f"**{t('Judged so far')}**")
+    reported: dict[str, int] = {}
     for version, (summary, *details) in judged:
         with st.container(horizontal=True, vertical_alignment="center"):
             with st.container(gap=None):
                 st.markdown(t(summary))
                 if details:
                     st.caption("  \n".join(map(t, details)))
+            if reported.setdefault(version.rubric, version.id) != version.id:
+                st.button(
+                    t("Use in reports"),
+                    key=f"report_{version.id}",
+                    type="tertiary",
+                    on_click=judging.use_in_reports,
+                    args=(caller(), run.name, version.id),
+                )
             query = {"run": run.name, "rubric": version.rubric, "judge": version.reference}
             navigation.link("review", **query)
 

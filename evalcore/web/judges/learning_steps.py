@@ -68,10 +68,14 @@ def _propose(run: Run, rubric: Rubric) -> None:
 
 def _edit(proposal: Proposal, rubric: Rubric) -> Proposal:
     st.markdown(f"**{t('1. Check the proposal')}**")
-    key = f"proposal_{digest(proposal)}"
-    guideline = st.text_area(
-        t("The revised guideline, for you to edit"), proposal.guideline, height=170, key=key
-    )
+    key = f"proposal_{digest(replace(proposal, guideline=''))}"
+    st.session_state[key] = proposal.guideline
+
+    def keep_edit() -> None:
+        learning.keep(caller(), replace(proposal, guideline=st.session_state[key]))
+
+    label = t("The revised guideline, for you to edit")
+    guideline = st.text_area(label, height=170, key=key, on_change=keep_edit)
     with st.expander(t("The guideline now")):
         st.text(rubric.words(proposal.language).guideline)
     kept = []
@@ -182,7 +186,7 @@ def _decide(proposal: Proposal) -> None:
         if adopt:
             learning.adopt(caller(), proposal)
             st.toast(t("Saved. Judge a run again to use it."), icon=":material/check:")
-            navigation.go("judge", run=proposal.run, rubric=proposal.rubric)
+            navigation.go("judge", run=proposal.run, rubric=proposal.rubric, llm=proposal.endpoint)
         if discard:
             learning.discard(caller(), proposal)
             done(t("The proposal is discarded."))

@@ -14,7 +14,7 @@ from evalcore.web.review.words import cause_name, label_name
 from evalcore.web.visitor import caller
 from evalcore.workflows.grading import list_causes
 from evalcore.workflows.labels import categories_of
-from evalcore.workflows.queues import UNSCORED, Selection, Show, audit_awaits
+from evalcore.workflows.queues import UNSCORED, Selection, Show, awaiting_audit
 
 _MODES: dict[Mode, Message] = {
     "spot": Message("Spot-check"),
@@ -38,8 +38,10 @@ def pick_selection(subject: Subject) -> Selection:
     run, rubric = subject.run.name, subject.rubric.name
     # Someone who has an audit to grade should not be shown verdicts just for opening the screen.
     chosen = any(name in asked for name in ("mode", "show", *_NARROWING))
-    if not chosen and audit_awaits(caller(), Selection(run, rubric, subject.judge)):
-        asked["mode"] = "audit"
+    if not chosen and (audited := awaiting_audit(caller(), run, rubric)):
+        asked.update(mode="audit", rubric=audited)
+        if audited != rubric:
+            st.rerun()
     mode = _choice("mode", t("Way of reviewing"), _MODES)
     narrowed = mode != "audit" and any(name in asked for name in _NARROWING)
     # A link to particular items, or to what people said of them, means graded ones too.

@@ -23,7 +23,9 @@ def conclusion(report: Agreement, subject: Subject) -> None:
         show(f"**{decision}** {' '.join(grounds)}", icon=f":material/{icon}:")
         if report.conclusion.decision == "distrust":
             navigation.link("improve", **subject.query)
-        elif report.conclusion.decision in ("no_audit", "grade_more"):
+        elif report.conclusion.decision == "unscored":
+            navigation.link("judge", run=report.run, rubric=report.rubric)
+        elif report.conclusion.decision in ("no_audit", "grade_more", "one_label"):
             navigation.link("team", **subject.query)
 
 

@@ -7,7 +7,7 @@ from evalcore.stats.estimate import Estimate
 from evalcore.workflows.caller import Caller, workflow
 from evalcore.workflows.runs.scope import remembered, scope_of
 
-Outcome = Literal["better", "worse", "within_noise"]
+Outcome = Literal["better", "worse", "within_noise", "not_compared"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +57,7 @@ class Comparison:
     base: str
     new: str
     questions: int
+    base_questions: int
     unshared: int
     edited: int
     sets: tuple[str, str] | None

@@ -11,7 +11,7 @@ from evalcore.stats.multiple import holm
 from evalcore.workflows.caller import Caller, workflow
 from evalcore.workflows.catalogue import list_rubrics
 from evalcore.workflows.runs import wording
-from evalcore.workflows.runs.compare import Change, compare_runs
+from evalcore.workflows.runs.compare import Change, Comparison, compare_runs
 from evalcore.workflows.runs.measuring import needs_model
 from evalcore.workflows.runs.report import Report, report_run
 from evalcore.workflows.runs.scope import rubric_metrics
@@ -65,7 +65,8 @@ def gate_run(
         if extra := [name for name in extra if table.built_in(name)]:
             changes |= compare_runs(caller, baseline, run_name, metrics=extra).metrics
         shared = {name: due for name, due in before.due.items() if name in changes}
-        checks += [*_enough(replace(before, due=shared)), *regressions(changes)]
+        checks += [*_enough(replace(before, due=shared)), _covers(comparison)]
+        checks += regressions(changes)
         warnings += wording.differences(comparison) + wording.not_compared(comparison.one_sided)
     return Gate(report.run, all(check.passed for check in checks), checks, list(warnings))
 
@@ -134,7 +135,16 @@ def _limit(
     return Check(title, not missed, reason)
 
 
+def _covers(comparison: Comparison) -> Check:
+    shared, due = comparison.questions, comparison.base_questions
+    title = f"{comparison.new} has at least half of the baseline's questions"
+    return Check(title, 2 * shared >= due, Message("{done:,} of {due:,}.", done=shared, due=due))
+
+
 def _enough(report: Report) -> Iterator[Check]:
+    if (errors := report.metrics.get("errors")) and errors.value == 1:
+        reason = Message("Every question ended in an error, so there is nothing to check.")
+        yield Check(f"{report.run} has an answer", False, reason)
     counts = {f"{report.run} is finished": (report.answers, report.answers + report.unasked)}
     for name, due in report.due.items():
         if name.removesuffix("_mean") == name or name.removesuffix("_mean") not in report.due:

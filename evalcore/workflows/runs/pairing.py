@@ -47,6 +47,7 @@ def compared(caller: Caller, before: Scope, after: Scope, *, by_category: bool) 
         base=before.run.name,
         new=after.run.name,
         questions=len(shared),
+        base_questions=len(old_first),
         unshared=len(old_first) + len(new_first) - 2 * len(shared),
         edited=int(edited.sum()),
         sets=_differing_sets(standings[before.run.id], standings[after.run.id]),
@@ -69,7 +70,7 @@ def change_of(name: str, base: "pd.Series[float]", new: "pd.Series[float]") -> C
     before, after, questions = base.to_numpy()[both], new.to_numpy()[both], base.index[both]
     difference = paired_difference(before, after, questions)
     gains = (_gain(name) * (after - before)).round(_DIGITS)
-    outcome: Outcome = "within_noise"
+    outcome: Outcome = "within_noise" if both.any() else "not_compared"
     if difference.p_value < _ALPHA:
         outcome = "better" if gains.sum() > 0 else "worse"
     return Change(

@@ -118,7 +118,7 @@ def _applies(has_value: "pd.Series[bool]", failed: "pd.Series[bool]") -> bool:
 
 
 def _sheets(caller: Caller, scope: Scope, rubrics: list[str]) -> dict[str, Sheet]:
-    """With the judge that was asked for where it has rated the run, else the last at work."""
+    """With the judge that was asked for where it has rated the run, else the last chosen."""
     sheets, met = {}, False
     for rubric in rubrics:
         judges = judges_on(caller, scope.run.name, rubric)

@@ -29,6 +29,7 @@ OUTCOMES: dict[Outcome, Message] = {
     "better": Message("▲ better"),
     "worse": Message("▼ worse"),
     "within_noise": Message("within noise"),
+    "not_compared": Message("no scores to compare"),
 }
 LABELS = {
     "metric": Message("Metric"),
@@ -109,9 +110,14 @@ def signed(figure: Estimate) -> str:
 def headline(report: Report) -> list[Message]:
     known = {name: each.value for name, each in report.metrics.items() if each.value is not None}
     said = []
-    if (rate := known.get("correctness_corrected")) is not None:
+    if (corrected := report.metrics.get("correctness_corrected")) and corrected.low is not None:
         said.append(
-            Message("By people's grades, about {rate:.0%} of answers are correct.", rate=rate)
+            Message(
+                "By {n:,} grades from people, {low:.0%} to {high:.0%} of answers are correct.",
+                n=corrected.n,
+                low=corrected.low,
+                high=corrected.high,
+            )
         )
     elif (rate := known.get("correctness")) is not None:
         said.append(Message("The judge finds {rate:.0%} of answers correct.", rate=rate))
@@ -208,7 +214,7 @@ def tracking(report: Report) -> Message:
 
 
 def conclusion(comparison: Comparison) -> Message:
-    outcomes = [change.outcome for change in comparison.metrics.values()]
+    outcomes = [each.outcome for each in comparison.metrics.values() if each.difference.n]
     if "better" not in outcomes and "worse" not in outcomes:
         return Message(
             "On {n:,} shared questions, every difference between “{new}” and “{base}” is within "
@@ -249,13 +255,11 @@ def differences(comparison: Comparison) -> list[Message]:
         )
     said += [
         Message(
-            "The judge versions for {rubric} differ ({base} and {new}), so a change may be the "
-            "judge's.",
-            rubric=rubric,
+            "The judge versions differ ({base} and {new}), so a change may be the judge's.",
             base=base,
             new=new,
         )
-        for rubric, (base, new) in comparison.judges.items()
+        for base, new in dict.fromkeys(comparison.judges.values())
     ]
     return said
 
