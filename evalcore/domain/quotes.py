@@ -17,6 +17,10 @@ _CONTEXT = 80
 # Typesetting, not wording: Word curls quotation marks, and PDFs hide hyphens and joiners.
 _TYPESETTING = str.maketrans("‘’“”‐–—−", "''\"\"----", "\u00ad\u200b\u200c\u200d\u2060\ufeff")
 _INSIDE_A_TERM = re.compile(r"(?<=[A-Za-z])(?=[A-Za-z])|(?<=\d)(?=[.,]?\d)|(?<=\d[.,])(?=\d)")
+_ENDS_IN_NOT = re.compile(
+    r"(?:\b(?:not|cannot|never|no(?: longer)?)|n['’]t|[不没未无非][再有得能可予]?|禁止|严禁)\s*$",
+    re.IGNORECASE,
+)
 _HAN_NUMBER = re.compile(f"(?<=[{NUMERALS}])(?=[{NUMERALS}])")
 
 
@@ -38,11 +42,12 @@ class Source:
     def follow(self, old: "Source", was: Span, chosen: bool) -> Span | None:
         """Where a passage of the old text stands in this one, or None if it was changed."""
         quote = old.text[slice(*was)]
-        # "5 days" does not stand in "15 days".
+        # "5 days" does not stand in "15 days", nor 可以结转 in 不可以结转.
         places = [
             span
             for span in self.places(quote)
             if all(now <= then for now, then in zip(self.cuts(span), old.cuts(was), strict=True))
+            and self._is_negated(span) == old._is_negated(was)
         ]
         if not places:
             return None
@@ -74,6 +79,9 @@ class Source:
             bool(_INSIDE_A_TERM.match(self.text, end) or _HAN_NUMBER.match(self.text, end))
             for end in span
         ]
+
+    def _is_negated(self, span: Span) -> bool:
+        return bool(_ENDS_IN_NOT.search(self.text[max(0, span[0] - 20) : span[0]]))
 
     def _unfolded(self, start: int, stop: int) -> Span:
         return bisect_right(self._ends, start), bisect_right(self._ends, stop - 1) + 1

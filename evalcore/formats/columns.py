@@ -33,8 +33,9 @@ _GOLDEN = {
 _VETTING = {"status": "状态 审核状态 狀態", "vetted_by": "审核人", "vetted_at": "审核时间"}
 _ANSWER = {
     "answer": "model_answer system_answer generated_answer actual_answer predicted_answer "
-    "prediction response actual_output output "
-    "模型回答 系统回答 实际回答 模型答案 生成答案 回答 答案",
+    "rag_answer ai_answer llm_answer bot_answer model_response model_output "
+    "prediction response actual_output output 模型回答 系统回答 实际回答 模型答案 系统答案 "
+    "生成答案 ai回答 ai答案 rag回答 rag答案 大模型回答 机器人回答 模型回复 模型输出 回答 答案",
     "answer_id": "回答编号 回答id",
     "contexts": "retrieved_contexts retrieval_context context 检索内容 检索结果 召回内容 上下文",
     "second_answer": "第二个回答",

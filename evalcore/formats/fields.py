@@ -38,6 +38,9 @@ _ORIGINS: dict[str, Origin] = values.spellings(
         "failure": "failure bad_case 失败案例 坏例",
     }
 )
+_DIFFICULTIES = values.spellings(
+    {"easy": "easy 简单", "medium": "medium 中等", "hard": "hard 困难"}
+)
 _OUTCOMES: dict[str, Outcome] = {fold(outcome): outcome for outcome in get_args(Outcome)}
 _PLAIN_VERDICT = {"judge", "rubric", "label", "feedback"}
 # What LangChain, LlamaIndex, Dify and RAGFlow call a passage's text and its document.
@@ -128,7 +131,7 @@ def _golden(row: Row, metadata: Row, *, by_id: bool = False) -> Golden:
 def _difficulty(value: Any) -> str | None:
     """A team may have levels of its own, so only ours are spelt one way."""
     level = name(value)
-    return fold(level) if level and fold(level) in ("easy", "medium", "hard") else level
+    return level and _DIFFICULTIES.get(fold(level), level)
 
 
 def _origin(value: Any) -> Origin | None:
@@ -142,8 +145,9 @@ def _answer_text(value: Any) -> str:
 
 def _error(value: Any) -> str | None:
     if isinstance(value, dict):
-        value = value.get("message") or json_rows.dump(value)
-    return None if value is False or not text(value).strip() else text(value)
+        value = value and (value.get("message") or json_rows.dump(value))
+    written = "\n".join(texts(value or None))
+    return None if values.is_negative(written) else written
 
 
 def _passage(value: Any) -> tuple[str, str | None]:

@@ -41,7 +41,7 @@ _COUNT = _names(
     "次数 搜索次数 提问次数 查询次数 咨询次数 出现次数 搜索量 频次 频率 次數"
 )
 _USER = "user|human|customer|visitor|client|guest|q|用户|客户|访客|顾客|员工|问"
-_BOT = "assistant|bot|chatbot|ai|gpt|model|agent|system|tool|a|客服|机器人|助手|坐席|系统|答"
+_BOT = "assistant|bot|chatbot|ai|gpt|model|agent|support|system|tool|客服|机器人|助手|坐席|系统"
 
 # A terminal's colours, and the padding of fixed-width exports.
 _CONTROLS = re.compile(r"\x1b\[[\d;]*m|\x00")
@@ -50,8 +50,15 @@ _STAMP = re.compile(
     r"(?:[ T,]+\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AP]M|Z|[+-]\d\d:?\d\d)?\]?|\]|(?=\t))[\s|,-]*"
     r"|^\[\d\d?:\d\d(?::\d\d)?\]\s*"
 )
-_TURN = re.compile(rf"(?:(?P<user>{_USER})|(?:智能|在线|人工)?(?:{_BOT}))\s?\d*\s?[:：]\s*", re.I)
-_IS_BOT = re.compile(rf"(?:智能|在线|人工)?(?:{_BOT})\d*")
+# The role may come with a name or a number: 客服小王, AI助手, Support Agent 2, 用户A.
+_BOT_NAME = (
+    rf"a|答|(?:智能|在线|人工|[a-z]+[ _-]|ai)?(?:{_BOT})(?![a-z])"
+    r"(?:[ _-]?(?:agent|[a-z]|\d+)|小.|消息|回复)?(?: ?\d+)?"
+)
+_TURN = re.compile(
+    rf"(?:(?P<user>{_USER})(?: ?\d+|(?<![a-z])[a-z]| [a-z])?|{_BOT_NAME})\s?[:：]\s*", re.I
+)
+_IS_BOT = re.compile(_BOT_NAME)
 _BULLET = re.compile(r"^(?:[-*•]\s+|\d+(?:[.)]\s+|[、）]|\.(?=[^\d\s])))")
 _SMALL_TALK = re.compile(
     r"(?:hi|hello|hey|thanks?(?:you)?|thx|ok(?:ay)?|yes|no|bye|[你您]好|在[吗么]|谢谢[你您]?"
@@ -196,12 +203,16 @@ def _counted(table: Table, columns: Columns) -> Iterator[tuple[str, int]]:
     speaker = None if _last_name(query) in _QUERY else _find(table, _SPEAKER)
     for line, row in zip(table.lines, table.rows, strict=True):
         text = values.text(row.get(query))
-        if not text.strip() or (speaker and _IS_BOT.fullmatch(fold(values.text(row.get(speaker))))):
+        if not text.strip() or (speaker and _is_reply(row.get(speaker))):
             continue
         try:
             yield text, _count(row.get(columns.count)) if columns.count else 1
         except InputError as error:
             raise guards.at_row(line, error.message) from error
+
+
+def _is_reply(speaker: Any) -> bool:
+    return bool(_IS_BOT.fullmatch(normalise(values.text(speaker))))
 
 
 def _count(value: Any) -> int:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import PurePath
 
 from evalcore.domain.errors import InputError
 from evalcore.domain.files import File
+from evalcore.domain.messages import Message
 from evalcore.formats import delimited, grids, guards, json_rows
 from evalcore.formats.decoding import open_text
 from evalcore.formats.grids import Marks, Table
@@ -49,7 +51,16 @@ def read_table(file: File, expected: Iterable[str] = (), others: Iterable[str] =
         guards.check_separators(file.content, b",[{\n" if is_json else b",;\t|\n")
         if is_json:
             return json_rows.read_rows(text, marks)
-        return grids.to_table(delimited.read_grid(text, marks, tabs=suffix != ".csv"), marks)
+        table = grids.to_table(delimited.read_grid(text, marks, tabs=suffix != ".csv"), marks)
+    # Any bytes are valid in these, so they are where a wrong guess goes unnoticed.
+    if text.encoding.lower().startswith("windows-125"):
+        guessed = Message(
+            "The file's encoding had to be guessed, as {encoding}. If any text looks garbled, "
+            "save the file as UTF-8 (“CSV UTF-8” in Excel) and use that.",
+            encoding=text.encoding,
+        )
+        return replace(table, warnings=(*table.warnings, guessed))
+    return table
 
 
 def _read_workbook(content: bytes, marks: Marks) -> Table:

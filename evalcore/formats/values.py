@@ -93,13 +93,23 @@ def keyword(value: Any, meanings: Mapping[str, _T]) -> _T | None:
     written = name(value) or ""
     meaning = meanings.get(written, meanings.get(fold(written) or written))
     if meaning is None and _plain(written) not in _NO_VALUE:
-        choices = ", ".join(str(choice).lower() for choice in dict.fromkeys(meanings.values()))
+        chinese = {each: word for word, each in reversed([*meanings.items()]) if word >= "一"}
+        choices = ", ".join(
+            str(each).lower() + (f" ({chinese[each]})" if each in chinese else "")
+            for each in dict.fromkeys(meanings.values())
+        )
         raise InputError("“{value}” is not one of: {choices}.", value=written[:80], choices=choices)
     return meaning
 
 
 def flag(value: Any) -> bool | None:
     return value if isinstance(value, bool) else keyword(value, _FLAGS)
+
+
+def is_negative(written: str) -> bool:
+    """Whether it is empty, or says only "no" or "none"."""
+    word = _plain(written)
+    return word in _NO_VALUE or _FLAGS.get(word) is False
 
 
 def number(value: Any) -> float | None:

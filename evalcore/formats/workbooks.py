@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from typing import IO, Any
 from xml.etree import ElementTree
 from zipfile import ZipFile
@@ -29,6 +29,7 @@ _CELL = re.compile(
 _SHARED_END = re.compile(rb"</(?:\w+:)?si>|<(?:\w+:)?si\s*/>")
 _CHUNK = 1 << 22
 _STYLE = re.compile(rb' s="(\d{1,9})"')
+_WITH_UNIT = re.compile(r'(?:General|(?:#,##)?[0#](?:\.[0#]+)?)((?:"[^"]*"|\\.)+)')
 _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
 
 
@@ -77,6 +78,9 @@ def _text(cell: object) -> str:
         return str(int(cell)) if cell.is_integer() and abs(cell) < 1e21 else f"{cell:.15g}"
     if isinstance(cell, time):
         return cell.isoformat("auto" if cell.second else "minutes")
+    if isinstance(cell, timedelta):
+        minutes, seconds = divmod(round(cell.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}" + (f":{seconds:02}" if seconds else "")
     if isinstance(cell, datetime):
         return cell.isoformat(" ")
     return cell.isoformat() if isinstance(cell, date) else str(cell)
@@ -143,17 +147,20 @@ def _shared_lengths(archive: ZipFile) -> list[int]:
 
 
 def _number_formats(archive: ZipFile) -> dict[int, str]:
-    """The styles that show a percentage or leading zeros, by their index."""
+    """The styles that show a percentage, leading zeros or a unit, by their index."""
     codes = _BUILT_IN_FORMATS | {
         custom.attrib["numFmtId"]: custom.attrib["formatCode"]
         for custom in _elements(archive, "xl/styles.xml", "{*}numFmts/*")
     }
     styles = _elements(archive, "xl/styles.xml", "{*}cellXfs/*")
     used = enumerate(codes.get(style.get("numFmtId", ""), "") for style in styles)
-    return {index: code for index, code in used if re.fullmatch(r"00+|0(\.0+)?%", code)}
+    shown = re.compile(rf"00+|0(\.0+)?%|{_WITH_UNIT.pattern}")
+    return {index: code for index, code in used if shown.fullmatch(code)}
 
 
 def _formatted(number: float, code: str) -> str:
+    if unit := _WITH_UNIT.fullmatch(code):
+        return _text(number) + re.sub(r'["\\]', "", unit[1])
     if code.endswith("%"):
         return f"{number * 100:.13g}%"
     return _text(number).zfill(len(code))

@@ -39,6 +39,8 @@ def test_a_whole_number_is_preferred_to_the_end_of_a_longer_one():
         ("You get 5 days off.", "5 days off", "You get 2.5 days off."),
         ("The cap is 300 yuan.", "The cap is 300", "The cap is 300,000 yuan."),
         ("婚假为五天。", "五天", "婚假为十五天。"),
+        ("年假可以结转到次年。", "可以结转到次年", "年假不可以结转到次年。"),
+        ("You may not carry it over.", "carry it over", "You may carry it over."),
         ("It is paid leave.", "paid leave", "It is unpaid leave."),
     ],
 )

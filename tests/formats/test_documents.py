@@ -149,3 +149,8 @@ def test_public_documents(public_data):
     assert read["docling/word_tables.docx"].text.count(" | ") > 40
     sheet, table = (read[f"chatchat/langchain-ChatGLM_closed.{kind}"] for kind in ("xlsx", "csv"))
     assert sheet.text.splitlines()[1:13] == table.text.splitlines()[:12]
+
+
+def test_html_leaves_out_what_is_struck_out_or_hidden():
+    page = '<p><del>400</del>550 for 10<sup>3</sup> km<span style="DISPLAY: none">x</span></p>'
+    assert extract(File("a.html", page.encode())).text == "550 for 10^3 km"

@@ -149,6 +149,9 @@ def test_cells_are_read_as_excel_shows_them():
         (0.8, "0%", "80%"),
         (0.075, "0.0%", "7.5%"),
         (7, "000", "007"),
+        (1.5, '0.0"万元"', "1.5万元"),
+        (5, 'General" days"', "5 days"),
+        (1.5, "[h]:mm", "36:00"),
         (15, "General", "15"),
         (0.1 + 0.2, "General", "0.3"),
         (13800138000, "General", "13800138000"),
@@ -272,7 +275,7 @@ def test_numbers(written, number):
         ),
         ("a.csv", "question,review_by\nq,March 2030\n", "not a date"),
         ("a.csv", "question,review_by\nq,2030-02-30\n", "not a date"),
-        ("a.csv", "question,status\nq,maybe\n", "“maybe” is not one of: draft, approved"),
+        ("a.csv", "question,status\nq,maybe\n", "“maybe” is not one of: draft .草稿., approved"),
         ("a.jsonl", '{"question": "q"}\n\n{"question": q}\n', "Row 3: It is not valid JSON"),
         ("a.jsonl", '{"question": "q"}\n{"question": "cut', "Row 2: It is not valid JSON"),
         ("a.jsonl", '{"question": "q"}\n[1]\n', "Row 2: It should be an object"),
@@ -377,3 +380,26 @@ def test_mapping():
 def test_a_wrong_mapping(mapping, message):
     with pytest.raises(InputError, match=message):
         questions(CLEAN, mapping=mapping)
+
+
+def test_an_error_column_may_say_that_there_was_none():
+    cells = [["q", "a", error] for error in ("False", "None", "无", "0", "N/A", "", "502")]
+    file = File("a.csv", as_csv([["question", "answer", "error"], *cells]).encode())
+    assert [row.answer.error for row in read_answers(file)] == [*[None] * 6, "502"]
+    listed = File("a.json", b'[{"question": "q", "answer": "a", "error": []}]')
+    assert read_answers(listed)[0].answer.error is None
+
+
+@pytest.mark.parametrize(
+    "header", ["问题,答案,AI回答,难度", "question,answer,rag_answer,difficulty"]
+)
+def test_headers_and_levels_that_teams_type(header):
+    (row,) = read_answers(File("a.csv", f"{header}\nq,right,said,简单".encode()))
+    assert (row.golden.golden_answers, row.answer.text) == (("right",), "said")
+    assert row.golden.difficulty == "easy"
+
+
+def test_a_guessed_code_page_is_named():
+    text = "question,reviewer\n" + "Which café is open on Sundays?,Müller\n" * 20
+    (warning,) = read_table(File("a.csv", text.encode("cp1252")), ["question"]).warnings
+    assert "Windows-1252" in warning

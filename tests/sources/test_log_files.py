@@ -43,6 +43,11 @@ FILES = {
     "coloured.log": "".join(f"\x1b[32m2026-03-01 09:00\x1b[0m {q}\n" for q in ASKED),
     "padded.csv": f'id,query\n1,{LEAVE}\0\n2,"{PAY}"\n3,{LEAVE}\n',
     "transcript.txt": "".join(f"用户：{q}\n客服：请咨询人事。\n详见手册。\n" for q in ASKED),
+    "named.txt": "".join(f"用户A：{q}\n客服小王：请咨询人事。\n" for q in ASKED),
+    "support.txt": "".join(f"Customer: {q}\nSupport: Ask HR.\n" for q in ASKED),
+    "named speakers.csv": "角色,内容\n"
+    + "".join(f'访客,"{q}"\n' for q in ASKED)
+    + "".join(f"{who},请咨询人事\n" for who in ("客服小王", "AI助手", "系统消息", "Support Agent")),
     "table.txt": "time\tquery\n" + "".join(f"9:00\t{q}\n" for q in ASKED),
     "no header.csv": "".join(f'"{q}"\n' for q in ASKED),
     "no header.xlsx": workbook(*([q] for q in ASKED)),

@@ -12,6 +12,8 @@ from evalcore.formats.decoding import open_text
 from evalcore.formats.documents.layout import join, table_row
 
 _UNSEEN = {"head", "script", "style", "template", "noscript", "svg", "iframe", "nav", "select"}
+_STRUCK_OUT = {"del", "s", "strike"}
+_HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through", re.IGNORECASE)
 _BLOCKS = {
     *("p", "div", "section", "article", "header", "footer", "main", "aside", "blockquote"),
     *("h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "dl", "table", "figure", "hr", "form"),
@@ -41,7 +43,11 @@ def read(file: File) -> Extracted:
 def _text(element: Any) -> Iterator[str]:
     if element.tag in _UNSEEN or element.get("hidden") is not None:
         return
-    if element.tag == "pre":
+    if element.tag in _STRUCK_OUT or _HIDING.search(element.get("style", "")):
+        return
+    if element.tag == "sup" and re.fullmatch(r"[-−]?\d+", element.text_content()):
+        yield f"^{element.text_content()}"
+    elif element.tag == "pre":
         yield "\n\n" + element.text_content().replace(" ", "\0") + "\n\n"
     # A table that holds tables lays out the page, and is not one of data.
     elif element.tag == "table" and element.find(".//table") is None:
