@@ -10,5 +10,6 @@ with choices:
     run = pick_run()
     batch = batch_form.choose(run)
 with outlook:
+    batch_form.show_outdated(run)
     batch_form.show_start(batch)
     batch_form.show_judged(run)

@@ -14,7 +14,10 @@ from evalcore.web.visitor import caller
 from evalcore.workflows import passages
 
 chosen, queue, show, waiting = vet_queue.show_header()
-desk: Desk = st.session_state.setdefault(f"desk_{chosen.id}_{caller().name}", Desk())
+desk: Desk = st.session_state.setdefault(f"desk_{chosen.id}", Desk(caller().name))
+if desk.name != caller().name:
+    # Nobody undoes another's acts, but text being typed outlasts a change of name.
+    desk = st.session_state[f"desk_{chosen.id}"] = Desk(caller().name, desk.at, edit=desk.edit)
 if desk.edit:
     if editor.show_editor(desk.edit, chosen.name):
         desk.edit = None
@@ -31,6 +34,9 @@ with card, st.container(gap="xsmall"):
         st.error(t(desk.problem), icon=":material/error:")
     if shown:
         question = shown.question
+        if question.status == "draft" and question.reason:
+            text = t("Flagged in review: {reason}", reason=" ".join(question.reason.split()))
+            st.error(text, icon=":material/flag:")
         if shown.outdated:
             text = t("The golden answer seems to be out of date. Press E to correct it.")
             st.error(text, icon=":material/priority_high:")

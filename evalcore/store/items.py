@@ -67,21 +67,37 @@ def ensure(sql: Sql, run_id: int, rubric: Rubric, against_run_id: int | None = N
     )
 
 
-def move_to_revision(
-    sql: Sql, run_id: int, question_id: int, revision_id: int, rubrics: Iterable[Rubric]
+def outdated_questions(sql: Sql, run_id: int) -> list[int]:
+    """Those whose wording or golden answer is no longer what the run is rated against."""
+    return sql.column(
+        """SELECT DISTINCT now.id FROM revisions r
+        JOIN current_questions now ON now.id = r.question_id AND now.revision_id <> r.id
+        WHERE r.id IN (SELECT revision_id FROM answers WHERE run_id = $run)
+            AND now.status <> 'rejected' AND (r.question, r.golden_answers, r.answerable)
+                <> (now.question, now.golden_answers, now.answerable)""",
+        run=run_id,
+    )
+
+
+def move_to_current(
+    sql: Sql, run_id: int, question_ids: Sequence[int], rubrics: Iterable[Rubric]
 ) -> list[str]:
-    """Rate the run's answers to a question against another of its revisions from now on.
+    """Rate the run's answers to these questions against their current revisions from now on.
 
     Where that changes what a rubric sees, a new item takes the old one's place. Its verdicts and
     grades stay as history. Returns the rubric of each item so replaced.
     """
-    asked = {"run": run_id, "question": question_id}
-    mine = "run_id = $run AND question_id = $question"
-    sql.execute(f"UPDATE answers SET revision_id = $to WHERE {mine}", to=revision_id, **asked)
+    asked = {"run": run_id, "questions": list(question_ids)}
+    mine = "run_id = $run AND question_id IN (SELECT unnest($questions::BIGINT[]))"
+    moved = """revision_id = now.last FROM (
+        SELECT question_id AS asked, max(id) AS last FROM revisions GROUP BY question_id
+    ) now WHERE now.asked = question_id"""
+    sql.execute(f"UPDATE answers SET {moved} AND {mine}", **asked)
     retired, successors = [], []
     for rubric in rubrics:
         rows = sql.rows(
-            f"""SELECT i.id, i.answer_id, i.other_answer_id, {_fingerprint(rubric)} AS changed
+            f"""SELECT i.id, i.answer_id, i.other_answer_id, a.question_id, a.revision_id,
+                {_fingerprint(rubric)} AS changed
             FROM (SELECT * FROM items WHERE {mine} AND rubric = $rubric AND NOT retired) i
             JOIN answers a ON a.id = i.answer_id
             JOIN revisions r ON r.id = a.revision_id
@@ -90,7 +106,7 @@ def move_to_revision(
             rubric=rubric.name,
             **asked,
         )
-        for item_id, answer_id, other_answer_id, fingerprint in rows:
+        for item_id, answer_id, other_answer_id, question_id, revision_id, fingerprint in rows:
             retired.append(item_id)
             place = {"run_id": run_id, "rubric": rubric.name, "question_id": question_id}
             pair = {"answer_id": answer_id, "other_answer_id": other_answer_id}
@@ -99,8 +115,7 @@ def move_to_revision(
             )
     statement = "UPDATE items SET retired = true WHERE id IN (SELECT unnest($ids::BIGINT[]))"
     sql.execute(statement, ids=retired)
-    statement = f"UPDATE items SET revision_id = $to WHERE {mine} AND NOT retired"
-    sql.execute(statement, to=revision_id, **asked)
+    sql.execute(f"UPDATE items SET {moved} AND {mine} AND NOT retired", **asked)
     sql.add_all("items", successors)
     return [str(each["rubric"]) for each in successors]
 

@@ -83,6 +83,20 @@ def at_revisions(sql: Sql, revision_ids: Sequence[int]) -> list[Question]:
     return _select(sql, source, ids=list(revision_ids))
 
 
+def before_edits(sql: Sql, question_ids: Sequence[int]) -> dict[int, list[Golden]]:
+    """By question id, the revisions that came before its last edit in the app."""
+    rows = sql.rows(
+        f"""SELECT question_id, {GOLDEN_COLUMNS} FROM revisions r
+        WHERE question_id IN (SELECT unnest($ids::BIGINT[]))
+        QUALIFY id < max(id) FILTER (NOT imported) OVER (PARTITION BY question_id)""",
+        ids=list(question_ids),
+    )
+    found: dict[int, list[Golden]] = {}
+    for question_id, *values in rows:
+        found.setdefault(question_id, []).append(golden_from(values))
+    return found
+
+
 def add(sql: Sql, set_id: int, keys: Sequence[str]) -> list[int]:
     """New identities. Each needs a first revision in the same transaction."""
     return sql.add_all("questions", [{"set_id": set_id, "key": key} for key in keys])
@@ -104,6 +118,8 @@ def add_revisions(
     contents: Sequence[tuple[int, Golden]],
     author: str,
     writers: Mapping[int, str] | None = None,
+    *,
+    imported: bool = False,
 ) -> list[int]:
     """`writers` are by question id, for revisions whose substance is someone else's."""
     rows = [
@@ -124,6 +140,7 @@ def add_revisions(
             "metadata": as_json(golden.metadata),
             "author": author,
             "writer": writers.get(question_id) if writers else None,
+            "imported": imported,
         }
         for question_id, golden in contents
     ]

@@ -167,7 +167,8 @@ def _questions_for(
             missing.setdefault(key, row.golden)
         keys.append(key)
     ids = questions.add(sql, set_id, list(missing))
-    revision_ids = questions.add_revisions(sql, [*zip(ids, missing.values(), strict=True)], author)
+    contents = [*zip(ids, missing.values(), strict=True)]
+    revision_ids = questions.add_revisions(sql, contents, author, imported=True)
     for key, id_, revision_id in zip(missing, ids, revision_ids, strict=True):
         known[key] = _Asked(id_, key, revision_id, missing[key])
     return [known[key] for key in keys], revision_ids

@@ -7,7 +7,7 @@ from itertools import islice
 
 from evalcore.domain.errors import ConflictError
 from evalcore.domain.messages import Message
-from evalcore.domain.reviews import Entry
+from evalcore.domain.reviews import Entry, Grade
 from evalcore.store import grades, items, labels
 from evalcore.store.sql import Sql
 from evalcore.workflows.caller import Caller, workflow
@@ -23,7 +23,8 @@ class View:
     """`card` is None at the end of the queue, and `paused` is an audit's stop at a disagreement.
 
     In a list, `done` is the place in it. `held` items are open on other people's screens.
-    `undo` is the id of the grade that an undo would take back.
+    `undo` is the id of the grade that an undo would take back, and `undone` the one on this item
+    that was taken back, whose note is offered again.
     """
 
     card: Card | None
@@ -36,6 +37,7 @@ class View:
     held: int
     can_go_back: bool
     undo: int | None
+    undone: Grade | None
 
 
 class Desk:
@@ -58,6 +60,7 @@ class Desk:
         self._place = len(self._trail)
         self._paused = False
         self._seated = False
+        self._undone: dict[int | None, Grade | None] = {}
 
     @property
     def item_id(self) -> int | None:
@@ -106,6 +109,8 @@ class Desk:
         if not self._undoable or self._undoable[-1][0] != grade_id:
             return None
         _, item_id = self._undoable[-1]
+        with caller.db.read() as sql:
+            self._undone[item_id] = self.sitting.grades(sql, [item_id])[item_id].get(caller.name)
         try:
             if undo_grade(caller, self.sitting, item_id, grade_id) and not self.queue.is_list:
                 self._done -= 1
@@ -152,6 +157,7 @@ class Desk:
             len(self._held),
             self._place > 0,
             self._undoable[-1][0] if self._undoable else None,
+            self._undone.get(item_id),
         )
 
     def _release(self, reviewer: str) -> None:

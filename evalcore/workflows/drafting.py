@@ -69,12 +69,18 @@ def add_drafts(
 
 
 def add_revisions(
-    sql: Sql, edits: Sequence[tuple[Question, Golden]], author: str, places: Places | None = None
+    sql: Sql,
+    edits: Sequence[tuple[Question, Golden]],
+    author: str,
+    places: Places | None = None,
+    *,
+    imported: bool = False,
 ) -> int:
     """Save the edits that change something, and count them. Refiling keeps the vetting."""
     edits = [(old, new) for old, new in edits if new != old.golden]
     refiled = {old.id: old.author for old, new in edits if new.substance == old.golden.substance}
-    ids = questions.add_revisions(sql, [(old.id, new) for old, new in edits], author, refiled)
+    contents = [(old.id, new) for old, new in edits]
+    ids = questions.add_revisions(sql, contents, author, refiled, imported=imported)
     made = [(old, new, id_) for (old, new), id_ in zip(edits, ids, strict=True)]
     inherit_anchors(sql, made)
     _pin(sql, {id_: new for _, new, id_ in made}, places or {})

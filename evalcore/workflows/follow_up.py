@@ -49,7 +49,7 @@ def fix_golden(
         revised = drafting.revise(caller, question.id, question.revision_id, golden)
         used = [rubrics[name] for name in items.rubrics_in(sql, run_id)]
         versions = [each for one in used for each in verdicts.judges_of(sql, run_id, one.name)]
-        retired = items.move_to_revision(sql, run_id, question.id, revised.revision_id, used)
+        retired = items.move_to_current(sql, run_id, [question.id], used)
         if not retired and golden == question.golden:
             raise InputError("That is the golden answer as it stands. Change it first.")
     # Of each judge's versions, the one last chosen.
@@ -69,6 +69,23 @@ def fix_golden(
         except (InputError, WorkError) as error:
             said.append(error.message)
     return list(dict.fromkeys(said))
+
+
+@workflow("expert")
+def outdated_count(caller: Caller, run: str) -> int:
+    """How many of the run's questions have been corrected in their set since."""
+    with caller.db.read() as sql:
+        return len(items.outdated_questions(sql, runs.named(sql, run).id))
+
+
+@workflow("expert")
+def catch_up(caller: Caller, run: str) -> Message:
+    """Rate the run against those corrections. The old verdicts and grades stay as history."""
+    with caller.db.write() as sql:
+        run_id, rubrics = runs.named(sql, run).id, list_rubrics(caller)
+        used = [rubrics[name] for name in items.rubrics_in(sql, run_id)]
+        items.move_to_current(sql, run_id, items.outdated_questions(sql, run_id), used)
+    return Message("The run now uses the set's present questions. Judge it again.")
 
 
 @workflow("expert")

@@ -16,6 +16,7 @@ from evalcore.formats.reading import Layout, answers_of, questions_of, read_layo
 from evalcore.store import recorded
 from evalcore.workflows import catalogue, collector, rating_import
 from evalcore.workflows.caller import Caller, workflow
+from evalcore.workflows.question_updates import is_another_question
 
 _ROWS = 20
 
@@ -31,7 +32,8 @@ class Column:
 class Preview:
     """With a `problem` there are no rows to show, but the columns can still be mapped.
 
-    `matches` says how many of the answers are to each set's questions, by set id.
+    `matches` says how many of the answers are to each set's questions, by set id, and
+    `replaces` how many of each set's questions the file's would take the place of.
     """
 
     columns: tuple[Column, ...]
@@ -41,6 +43,7 @@ class Preview:
     first_rows: tuple[QuestionRow | AnswerRow, ...] = ()
     graded: bool = False
     matches: dict[int, int] = field(default_factory=dict)
+    replaces: dict[int, int] = field(default_factory=dict)
     problem: Message | None = None
 
 
@@ -53,7 +56,8 @@ def preview(caller: Caller, file: File, kind: Kind, mapping: dict[str, str]) -> 
     outline = columns, len(layout.table.rows), tuple(layout.notes()), layout.table.warnings
     try:
         if kind == "questions":
-            return Preview(*outline, tuple(questions_of(layout)[:_ROWS]))
+            asked = questions_of(layout)
+            return Preview(*outline, tuple(asked[:_ROWS]), replaces=_replaces(caller, asked))
         rubrics = catalogue.list_rubrics(caller)
         rows = [rating_import.checked(row, rubrics) for row in answers_of(layout)]
     except InputError as error:
@@ -74,6 +78,15 @@ def _matches(caller: Caller, rows: Sequence[AnswerRow]) -> dict[int, int]:
     for set_id, key, _ in known:
         matches[set_id] += by_key[key]
     return dict(+matches)
+
+
+def _replaces(caller: Caller, rows: Sequence[QuestionRow]) -> dict[int, int]:
+    by_key = {row.key: row.golden.question for row in rows}
+    with caller.db.read() as sql:
+        known = recorded.questions_of_all_sets(sql)
+    return Counter(
+        set_id for set_id, key, text in known if is_another_question(text, by_key.get(key, text))
+    )
 
 
 def _example(layout: Layout, column: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from evalcore.domain.digests import digest
 from evalcore.domain.errors import InputError
@@ -16,7 +16,14 @@ from evalcore.formats.reading import questions_of, read_layout
 from evalcore.store import questions, sets
 from evalcore.store.questions import Decision
 from evalcore.store.sql import Sql
-from evalcore.workflows import anchoring, approvals, collector, drafting, import_job
+from evalcore.workflows import (
+    anchoring,
+    approvals,
+    collector,
+    drafting,
+    import_job,
+    question_updates,
+)
 from evalcore.workflows.anchoring import Settled
 from evalcore.workflows.caller import Caller, workflow
 
@@ -82,20 +89,19 @@ def _import(
     with caller.db.write() as sql:
         chosen = sets.find_or_add(sql, set_name, caller.name)
         known = {each.key: each for each in questions.in_set(sql, chosen.id)}
-        keyed = _by_key(rows, list(known.values()))
-        says_held_out = "held_out" in layout.mapping.values()
-        for key in keyed.keys() & known.keys():
-            keyed[key] = _as_update(keyed[key], known[key], says_held_out)
+        distinct = _by_key(rows, list(known.values()))
+        keyed, updates = question_updates.reconcile(sql, layout, distinct, known)
         edits = [(known[key], row.golden) for key, row in keyed.items() if key in known]
-        revised = drafting.add_revisions(sql, edits, caller.name)
+        revised = drafting.add_revisions(sql, edits, caller.name, imported=True)
         new = {key: row.golden for key, row in keyed.items() if key not in known}
         ids = questions.add(sql, chosen.id, list(new))
-        questions.add_revisions(sql, list(zip(ids, new.values(), strict=True)), caller.name)
+        contents = list(zip(ids, new.values(), strict=True))
+        questions.add_revisions(sql, contents, caller.name, imported=True)
         standing = {each.key: each for each in questions.in_set(sql, chosen.id)}
         remarks = _decide(sql, chosen.id, keyed, standing, approve, caller.name)
         settled = anchoring.settle(sql, caller.name, [standing[key].revision_id for key in keyed])
         step()
-    unchanged = len(keyed) - len(new) - revised
+    unchanged = len(distinct) - len(new) - revised
     messages = [
         Message(
             "Questions in “{name}”: {added} added, {revised} revised, {unchanged} unchanged.",
@@ -104,13 +110,14 @@ def _import(
             revised=revised,
             unchanged=unchanged,
         ),
+        *updates,
         *remarks,
         *evidence_remarks(settled),
         *_category_remarks(standing.values()),
         *layout.notes(),
         *layout.table.warnings,
     ]
-    if repeats := len(rows) - len(keyed):
+    if repeats := len(rows) - len(distinct):
         messages.append(
             Message("Rows skipped as repeats of an earlier one: {count}.", count=repeats)
         )
@@ -134,16 +141,6 @@ def _by_key(rows: Sequence[QuestionRow], known: Sequence[Question]) -> dict[str,
     return keyed
 
 
-def _as_update(row: QuestionRow, known: Question, says_held_out: bool) -> QuestionRow:
-    # A file from before a question was held out must not release it.
-    if known.golden.held_out and not says_held_out:
-        row = replace(row, golden=replace(row.golden, held_out=True))
-    # An export that was edited still names whoever vetted the old wording.
-    if row.golden.substance != known.golden.substance and row.vetted_by == known.vetted_by:
-        row = replace(row, vetted_by=None, vetted_at=None)
-    return row
-
-
 def _decide(
     sql: Sql,
     set_id: int,
@@ -154,9 +151,11 @@ def _decide(
 ) -> list[Message]:
     """Give the drafts the status that was asked for. A file never overturns a person's decision."""
     decisions, overruled = [], 0
+    decided = questions.standing_decisions(sql, [standing[key].revision_id for key in rows])
     for key, row in rows.items():
         question, wanted = standing[key], row.status or ("approved" if approve else "draft")
-        if question.status == "draft" and wanted != "draft":
+        sent_back = bool(decided.get(question.revision_id)) and not question.approvers
+        if question.status == "draft" and wanted != "draft" and not sent_back:
             vetter = row.vetted_by or author
             decisions.append(Decision(question.revision_id, wanted, vetter, created=row.vetted_at))
         elif wanted not in ("draft", question.status):

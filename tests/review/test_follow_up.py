@@ -9,7 +9,13 @@ from evalcore.workflows.audits import draw_audit
 from evalcore.workflows.drafting import get_question
 from evalcore.workflows.endpoints import save_endpoint
 from evalcore.workflows.exports import export_questions, export_reviews
-from evalcore.workflows.follow_up import fix_golden, flag_golden, send_to_set
+from evalcore.workflows.follow_up import (
+    catch_up,
+    fix_golden,
+    flag_golden,
+    outdated_count,
+    send_to_set,
+)
 from evalcore.workflows.grading import add_cause, list_causes
 from evalcore.workflows.labels import judges_on
 from evalcore.workflows.question_import import import_questions
@@ -157,3 +163,33 @@ def test_a_team_adds_its_own_causes(admin):
     for name in ("语气不当", " 语气不当 "):
         add_cause(admin, name)
     assert list_causes(admin)[3:] == ["refusal", "语气不当"]
+
+
+def test_a_run_can_be_rated_on_golden_answers_that_came_later(admin):
+    load(admin, [row(0, golden_answer=None), row(1, golden_answer=None), row(2)])
+    golden = ({key: row(n)[key] for key in ("id", "question", "golden_answer")} for n in range(3))
+    import_questions(admin, jsonl(*golden), "run")
+    assert outdated_count(admin, "run") == 2
+    catch_up(admin, "run")
+    found = [(each["golden_answer"], len(each["verdicts"])) for each in exported(admin).values()]
+    assert found == [("0 days", 0), ("1 days", 0), ("2 days", 1)]
+    assert outdated_count(admin, "run") == 0
+
+
+def test_the_expert_who_vets_a_flagged_question_reads_why(admin, sit, screen):
+    with_approved_question(admin)
+    load(admin, [row(0)])
+    item = sit("one").view.card.item
+    flag_golden(admin, item.question_id, item.revision_id, "It is five now")
+    with_approved_question(admin)
+    assert approved(admin) == []
+    assert "It is five now" in screen("vet").error[0].value
+
+
+def test_an_undone_grades_note_is_offered_again(admin, sit):
+    load(admin, [row(0), row(1)])
+    one = sit("one")
+    one.grade("fail", note="No unit")
+    assert one.view.undone is None
+    one.undo()
+    assert (one.view.card.mine, one.view.undone.note) == (None, "No unit")

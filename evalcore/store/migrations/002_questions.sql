@@ -53,6 +53,7 @@ CREATE TABLE revisions (
     metadata JSON NOT NULL,
     author VARCHAR NOT NULL,
     writer VARCHAR,
+    imported BOOLEAN NOT NULL,
     created TIMESTAMP NOT NULL DEFAULT (now() AT TIME ZONE 'UTC')
 );
 

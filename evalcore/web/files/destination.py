@@ -8,7 +8,7 @@ from evalcore.domain.files import File
 from evalcore.domain.jobs import JobStatus
 from evalcore.web.i18n import plain, t
 from evalcore.web.visitor import caller
-from evalcore.workflows import answer_import, catalogue, question_import
+from evalcore.workflows import answer_import, catalogue, question_import, question_updates
 from evalcore.workflows.import_preview import Preview
 
 
@@ -16,12 +16,14 @@ def for_questions(
     file: File, mapping: dict[str, str], preview: Preview
 ) -> tuple[JobStatus, str] | None:
     """The job and the set's name, once the button is pressed."""
-    sets = [each.name for each in catalogue.list_sets(caller())]
+    sets = {each.name: each.id for each in catalogue.list_sets(caller())}
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        name = _name(t("Into the set"), PurePath(file.name).stem, sets)
+        name = _name(t("Into the set"), PurePath(file.name).stem, list(sets))
         approve = st.checkbox(t("They are already vetted: approve them"))
         if st.button(t("Import {count:,} questions", count=preview.count), type="primary"):
             return question_import.start_import(caller(), file, name, approve, mapping), name
+    if count := preview.replaces.get(sets.get(name, 0)):
+        st.warning(t(question_updates.replacing(count)), icon=":material/warning:")
     return None
 
 

@@ -30,6 +30,7 @@ class Form:
 
     start: Golden
     places: dict[Evidence, Anchor] = field(default_factory=dict)
+    beside_document: bool = True
     evidence: list[Evidence] = field(init=False)
     answers: int = field(init=False)
     # Where the reader should look, and how often the cursor has been sent to the question.
@@ -63,7 +64,7 @@ def new_question(
     set_name: str, start: Golden, *, key: str, help_in: DeltaGenerator | None = None
 ) -> Question | None:
     """A form on its own. Returns the draft in the run that saves it; a new `key` starts afresh."""
-    form = st.session_state.setdefault(f"form_for_{key}", Form(start))
+    form = st.session_state.setdefault(f"form_for_{key}", Form(start, beside_document=False))
     form.start = replace(form.start, metadata=start.metadata)
     if saved := draft_in(form, set_name, help_in):
         del st.session_state[f"form_for_{key}"]
@@ -167,7 +168,7 @@ def _answers(form: Form) -> tuple[str, ...]:
 
 
 def _evidence(form: Form) -> None:
-    if not form.evidence:
+    if not form.evidence and form.beside_document:
         st.caption(t("No evidence yet. Select the passage that answers the question."))
     shelf = documents.shelf_of(caller())
     for position, evidence in enumerate(form.evidence):

@@ -7,7 +7,7 @@ import streamlit as st
 
 from evalcore.domain.questions import Golden
 from evalcore.web.golden.words import when, word
-from evalcore.web.i18n import plain, t
+from evalcore.web.i18n import escape, plain, t
 from evalcore.web.visitor import caller
 from evalcore.workflows import question_table
 from evalcore.workflows.question_table import Step
@@ -68,4 +68,5 @@ def _told(step: Step) -> str:
         return t("Rejected by {name}: {reason}", name=step.author, reason=reason)
     if step.status == "approved" or step.approvers:
         return t("Approved by {name}", name=step.author)
-    return t("Sent back to the queue by {name}", name=step.author)
+    sent_back = t("Sent back to the queue by {name}", name=step.author)
+    return " · ".join(filter(None, (sent_back, escape(" ".join(step.reason.split())))))

@@ -22,6 +22,7 @@ CARD = "vet_card"
 class Desk:
     """`acts` can be undone, last first. A skip is only the question's id."""
 
+    name: str
     at: int | None = None
     show: str = ""
     shown: Sourced | None = None

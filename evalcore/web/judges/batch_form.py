@@ -9,9 +9,9 @@ from evalcore.web import navigation
 from evalcore.web.endpoint_picker import pick_endpoint
 from evalcore.web.i18n import language, plain, t
 from evalcore.web.job_panel import show_jobs
-from evalcore.web.notices import attempt
+from evalcore.web.notices import attempt, done
 from evalcore.web.visitor import caller
-from evalcore.workflows import catalogue, concurrency, endpoints, judging, judging_words
+from evalcore.workflows import catalogue, concurrency, endpoints, follow_up, judging, judging_words
 from evalcore.workflows.judging import Batch
 
 
@@ -62,6 +62,19 @@ def choose(run: Run) -> Batch | None:
                 placeholder=f"{usual:g}" if usual else plain("No limit"),
             )
     return Batch(run.name, endpoint, tuple(names), name or None, against, limit, per_minute)
+
+
+def show_outdated(run: Run) -> None:
+    if count := follow_up.outdated_count(caller(), run.name):
+        text = t(
+            "Questions whose wording or golden answer has changed since this run: {count:,}. "
+            "It is still rated on the old ones. If you switch, their answers need new verdicts "
+            "and grades.",
+            count=count,
+        )
+        st.info(text, icon=":material/update:")
+        if st.button(t("Rate it on the present questions")):
+            done(t(follow_up.catch_up(caller(), run.name)))
 
 
 def show_start(batch: Batch | None) -> None:

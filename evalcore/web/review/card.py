@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evalcore.domain.messages import Message
+from evalcore.domain.reviews import Grade
 from evalcore.domain.text import Language
 from evalcore.web.i18n import plain_in
 from evalcore.web.review import content
@@ -42,7 +43,7 @@ class Drawing:
             content.question(lens),
             element("div.body", element("div.item", answers, contexts), judge),
             element("p.rubric.quiet", element("b", words.title), " ", words.guideline),
-            element("div.row", *self._remarks(card)),
+            element("div.row", *self._remarks(card.mine or view.undone)),
             element("div.row.choices", *self._choices(lens, card), self._enter(lens, card)),
             data_testid="review-card",
             data_answer=card.item.answer_key,
@@ -120,10 +121,9 @@ class Drawing:
         kind = "section.panel.judge.paused" if view.paused else "section.panel.judge"
         return element(kind, element("h3", self._say(title)), *parts)
 
-    def _remarks(self, card: Card) -> list[Child]:
+    def _remarks(self, grade: Grade | None) -> list[Child]:
         hint = self._say(Message("Note (press N to write, Enter when done)"))
-        note = card.mine.note if card.mine else None
-        tagged = card.mine.causes if card.mine else ()
+        note, tagged = (grade.note, grade.causes) if grade else (None, ())
         boxes = [
             element(
                 "label",
