@@ -60,7 +60,28 @@ def files(folder: Path, size: int) -> Product:
         rows = f"{size:,} {name} rows of {source.stat().st_size / size / 1000:.1f} KB"
         print(f"import {rows}:", timed(product, "import", "answers", source, "--run", RUN))
         print(f"export {rows}:", timed(product, "export", "reviews", "--run", RUN))
+        through_a_server(source)
     return product
+
+
+def through_a_server(source: Path) -> None:
+    """The same commands while the app is running. The server's peak is read on Linux only."""
+    with Product(Path(tempfile.mkdtemp(dir=source.parent))) as product:
+        for words in (("import", "answers", source), ("export", "reviews")):
+            product.serve()
+            cost = timed(product, *words, "--run", RUN)
+            print(
+                f"{words[0]} through a server: {cost}; the server {memory_of(product, 'VmHWM')} MB"
+            )
+            product.kill()
+
+
+def memory_of(product: Product, measure: str) -> int | None:
+    status = Path(f"/proc/{product.server.pid}/status")
+    if not status.exists():
+        return None
+    kibibytes = status.read_text(encoding="ascii").split(f"{measure}:")[1].split()[0]
+    return round(int(kibibytes) * 1024 / 1e6)
 
 
 def first_views(product: Product) -> None:

@@ -12,6 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from benchmarks.budgets import memory_of
 from benchmarks.large import JUDGES, RUN, write_answers
 from evalcore.cli.connection import connect
 from evalcore.workflows import jobs, judging
@@ -77,18 +78,10 @@ def alone(page, count=100):
 
 
 def memory(product, page, seat, grades):
-    status = Path(f"/proc/{product.server.pid}/status")
-    if not status.exists():
-        return
-
-    def megabytes():
-        kibibytes = status.read_text(encoding="ascii").split("VmRSS:")[1].split()[0]
-        return round(int(kibibytes) * 1024 / 1e6)
-
-    sizes = [megabytes()]
+    sizes = [memory_of(product, "VmRSS")]
     for _ in range(5):
         page.evaluate(_GRADE_AT_ONCE, {"seat": seat, "count": grades // 5})
-        sizes.append(megabytes())
+        sizes.append(memory_of(product, "VmRSS"))
     print(f"server memory before and after each {grades // 5:,} grades: {sizes} MB")
 
 

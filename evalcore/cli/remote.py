@@ -18,7 +18,12 @@ class Remote:
     def __init__(self, server: Server, *, use_proxies: bool) -> None:
         self._url = server.url.rstrip("/")
         self._client = httpx2.Client(
-            headers={"Authorization": f"Bearer {server.token}", "Content-Type": "application/json"},
+            headers={
+                "Authorization": f"Bearer {server.token}",
+                "Content-Type": "application/json",
+                # Compressing a large export takes the server longer than making it.
+                "Accept-Encoding": "identity",
+            },
             timeout=httpx2.Timeout(None, connect=10),
             trust_env=use_proxies,
         )

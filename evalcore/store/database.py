@@ -94,6 +94,11 @@ class Database:
     def _storage_errors(self) -> Iterator[None]:
         try:
             yield
+        except duckdb.OutOfMemoryException as error:
+            raise WorkError(
+                "That was too much for the database at once, and nothing of it was saved. "
+                "Try again when it is less busy, or with a smaller file."
+            ) from error
         except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
             if isinstance(error, duckdb.FatalException):
                 self._reconnect()

@@ -7,7 +7,7 @@ from typing import Any
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from evalcore.domain import errors, limits
@@ -17,6 +17,7 @@ from evalcore.workflows.caller import WORKFLOWS, Caller, owner
 
 # Room for the largest file in base64.
 _BODY_BYTES = limits.FILE_BYTES * 3 // 2
+_PIECE = limits.MEGABYTE
 _STATUS = (
     (errors.ForbiddenError, 403),
     (errors.NotFoundError, 404),
@@ -40,7 +41,10 @@ async def _respond(request: Request) -> Response:
         caller.require(WORKFLOWS[workflow].role)
         body = await bounded_body(request, _BODY_BYTES)
         result = await run_in_threadpool(_call, workflow, caller, body)
-        return Response(result, media_type="application/json")
+        # In one piece, a large export would be copied twice more on its way out.
+        pieces = (result[start : start + _PIECE] for start in range(0, len(result), _PIECE))
+        length = {"Content-Length": str(len(result))}
+        return StreamingResponse(pieces, headers=length, media_type="application/json")
     except errors.EvalcoreError as error:
         return _error(
             next(code for kind, code in _STATUS if isinstance(error, kind)), error.message

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import duckdb
 import pytest
 
-from evalcore.domain.errors import InputError
+from evalcore.domain.errors import InputError, WorkError
 from evalcore.store import migrate, sets
 from evalcore.store.database import Database, migrations_in
 from evalcore.workflows.workspace import BusyError, Workspace
@@ -110,3 +110,12 @@ def test_a_workspace_has_one_owner_at_a_time(workspace):
         Workspace(workspace.folder)
     workspace.close()
     Workspace(workspace.folder).close()
+
+
+def test_running_out_of_memory_is_said_and_saves_nothing(workspace):
+    with pytest.raises(WorkError, match="too much"), workspace.db.write() as sql:
+        sql.execute("INSERT INTO settings VALUES ('half', '1')")
+        sql.execute("SET memory_limit = '32MB'")
+        sql.value("SELECT len(list(range)) FROM range(50000000)")
+    with workspace.db.read() as sql:
+        assert sql.value("SELECT count(*) FROM settings WHERE name = 'half'") == 0
