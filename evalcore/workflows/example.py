@@ -1,6 +1,7 @@
 """The example that a new workspace opens on. It goes in through the ordinary importers."""
 
 import functools
+import os
 from pathlib import Path
 
 from evalcore.bundle import ROOT
@@ -32,7 +33,7 @@ def load_if_new(caller: Caller) -> None:
         for language, set_name in _SETS.items():
             import_questions(caller, _file(_FOLDER / language / "questions.jsonl"), set_name)
             for path in _runs(language):
-                import_answers(caller, _file(path), path.stem, set_name)
+                import_answers(caller, _file(path), _text(path.stem), set_name)
         settings.put(sql, _LAST_ID, sql.next_id())
 
 
@@ -65,7 +66,8 @@ def remove(caller: Caller) -> Message:
 def names_not_in(language: Language) -> frozenset[str]:
     """The example's sets and runs in other languages, which should not be anyone's default."""
     others = [each for each in _SETS if each != language]
-    return frozenset(n for each in others for n in (_SETS[each], *(p.stem for p in _runs(each))))
+    runs = (_text(path.stem) for each in others for path in _runs(each))
+    return frozenset((*runs, *map(_SETS.__getitem__, others)))
 
 
 def _runs(language: Language) -> list[Path]:
@@ -73,4 +75,9 @@ def _runs(language: Language) -> list[Path]:
 
 
 def _file(path: Path) -> File:
-    return File(path.name, path.read_bytes())
+    return File(_text(path.name), path.read_bytes())
+
+
+def _text(file_name: str) -> str:
+    """The example's files are named in UTF-8, whatever the locale says."""
+    return os.fsencode(file_name).decode()

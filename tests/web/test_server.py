@@ -121,3 +121,8 @@ def test_streamlit_run_serves_the_same_app_on_loopback(tmp_path):
         assert f"Evalcore is at http://127.0.0.1:{port}" in server.stderr.read()
     assert reply.headers["content-security-policy"].startswith("default-src 'self'")
     assert not (tmp_path / "default" / "server.json").exists()
+
+
+def test_the_example_loads_in_a_locale_that_has_no_chinese(product):
+    product.serve(example=True, env={"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"})
+    assert "休假制度.md" in product.run("export", "reviews", "--run", "员工手册-v1").stdout
