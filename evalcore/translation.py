@@ -1,6 +1,7 @@
 """English into Simplified Chinese. The English text is the key to the catalogues."""
 
 import functools
+import re
 import tomllib
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -8,6 +9,8 @@ from typing import Any
 
 from evalcore.domain.messages import Message
 from evalcore.domain.text import Language
+
+_PLURAL = re.compile(r"\{(?P<count>\w+)(?::,)?\} (?:question|answer|item|grade|verdict|draft)s\b")
 
 
 def translate(
@@ -27,7 +30,10 @@ def translate(
             return translate(value, language, safe=safe)
         return value if isinstance(value, int | float) else safe(str(value))
 
-    template = chinese().get(text, text) if language == "zh" else text
+    def counted(noun: re.Match[str]) -> str:
+        return noun[0][:-1] if (values or {}).get(noun["count"]) == 1 else noun[0]
+
+    template = chinese().get(text, text) if language == "zh" else _PLURAL.sub(counted, text)
     return template.format(**{name: shown(value) for name, value in (values or {}).items()})
 
 

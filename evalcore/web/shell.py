@@ -4,8 +4,10 @@ from pathlib import Path
 
 import streamlit as st
 
+from evalcore.domain.errors import ForbiddenError
 from evalcore.web import navigation, sign_in, top_bar
-from evalcore.web.i18n import language
+from evalcore.web.i18n import language, t
+from evalcore.web.pickers import nothing_yet
 from evalcore.web.visitor import caller
 
 _FOLDER = Path(__file__).parent
@@ -22,5 +24,8 @@ top_bar.show(visitor)
 if visitor.role is None:
     sign_in.show()
 else:
-    visitor.require(navigation.SCREENS[page.url_path or "home"].role)
+    try:
+        visitor.require(navigation.SCREENS[page.url_path or "home"].role)
+    except ForbiddenError as refusal:
+        nothing_yet(t(refusal.message), "home")
     page.run()

@@ -54,7 +54,7 @@ def advice(conclusion: Conclusion) -> list[Message]:
     said = [_decision(conclusion)]
     kappa = conclusion.kappa
     if conclusion.decision == "one_label":
-        said.append(Message("Grade more, so that the sample has both good and bad answers."))
+        said.append(Message("It takes both good and bad answers to test a judge."))
     elif kappa.low is not None:
         grounds = Message(
             "On {n:,} items that stand for the run, its kappa is between {low:.2f} and "

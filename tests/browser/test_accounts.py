@@ -68,6 +68,7 @@ def test_from_working_alone_to_a_team(product, person):
     choose_password(reviewer)
     expect_signed_in(reviewer, "reviewer-1")
     assert "evalcore_session" not in reviewer.evaluate("document.cookie")
+    expect(visit(reviewer, f"{url}/team").get_by_text("This needs the role")).to_be_visible()
     visit(reviewer, f"{url}/accounts")
     expect(reviewer.get_by_role("tab")).to_have_text(["My password"])
 

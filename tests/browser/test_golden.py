@@ -223,5 +223,5 @@ def test_a_replaced_document_sends_its_questions_through_the_stale_queue(
     page.get_by_role("combobox", name="To the set").press_sequentially("leave")
     page.get_by_role("option", name="leave").click()
     page.get_by_role("button", name="Move these (2)").click()
-    expect(page.get_by_text("0 of 1 questions")).to_be_visible()
+    expect(page.get_by_text("0 of 1 question")).to_be_visible()
     assert [each["id"] for each in exported(command, "leave")] == ["annual", "sick"]

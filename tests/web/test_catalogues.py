@@ -6,7 +6,7 @@ import tomllib
 from collections import defaultdict
 
 from evalcore.bundle import ROOT
-from evalcore.translation import chinese
+from evalcore.translation import chinese, translate
 
 # Which argument of each is the template.
 SPEAKERS = {"t": 0, "plain": 0, "plain_in": 1, "translate": 0, "Message": 0, "undefined": 0}
@@ -77,3 +77,8 @@ def test_a_text_stands_in_one_catalogue():
         for text in tomllib.loads(path.read_text(encoding="utf-8")):
             homes[text].append(path.name)
     assert {text: names for text, names in homes.items() if len(names) > 1} == {}
+
+
+def test_one_of_something_is_singular_in_english():
+    said = [translate("Import {count:,} questions", "en", {"count": n}) for n in (1, 2)]
+    assert said == ["Import 1 question", "Import 2 questions"]
