@@ -41,6 +41,7 @@ def test_from_a_key_to_a_better_judge(product, command, page, tmp_path):
         press(page, "Propose a better judge")
         expect(page.get_by_role("textbox", name="revised guideline")).to_have_value(UNIT_RULE)
         type_in(page, "revised guideline", f"{UNIT_RULE} Days are units.")
+        visit(page, f"{url}/improve")  # The edit outlasts a reload.
         press(page, "Run the test")
         expect(page.get_by_text("matches your reviewers more often")).to_be_visible()
         page.get_by_text("Broken:").click()
