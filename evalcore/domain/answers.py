@@ -1,6 +1,7 @@
 """What a RAG system said, and what it retrieved to say it."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, ClassVar
 
 from evalcore.domain.fields import declare, fields_of
@@ -53,6 +54,9 @@ class Answer:
     user_rating: float | None = declare(Message("User's rating"), "rating", "用户评分")
     metadata: dict[str, Any] = declare(Message("Metadata"), "metadata")
     conversation_id: str | None = declare(Message("Conversation id"), "name", "对话编号 会话编号")
+    asked_at: datetime | None = declare(Message("Asked at"), "moment", "提问时间")
+    trace_url: str | None = declare(Message("Trace"), "name", "追踪链接")
+    first_token_ms: float | None = declare(Message("Time to first token (ms)"), "number")
 
 
 ANSWER_FIELDS = fields_of(Answer)

@@ -26,7 +26,10 @@ class SetVersion:
 
 @dataclass(frozen=True, slots=True)
 class Run:
-    """One system's answers to a set. An imported run has no version and an empty `config`."""
+    """One system's answers to a set. An imported run has no version and an empty `config`.
+
+    A run of `traffic` answers real users. Its set only holds their questions, and is never listed.
+    """
 
     id: int
     name: str
@@ -34,6 +37,7 @@ class Run:
     set_version_id: int | None
     config: dict[str, Any]
     created: datetime
+    traffic: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,7 +15,7 @@ from evalcore.domain.rubrics import Part
 # The formats have a reader and a writer for each shape, and the store has a kind of column.
 Shape = (
     Literal["text", "texts", "name", "names", "choice", "flag", "number", "day", "metadata"]
-    | Literal["turns", "lines", "evidence", "contexts", "answer", "error", "rating"]
+    | Literal["turns", "lines", "evidence", "contexts", "answer", "error", "rating", "moment"]
 )
 
 _EMPTY: dict[Shape, Any] = {"flag": False, "metadata": {}}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from datetime import date
+from datetime import UTC, date
 from typing import Any
 
 from evalcore.domain import limits
@@ -125,6 +125,7 @@ _READERS: dict[Shape, Convert] = {
     "flag": values.flag,
     "number": values.number,
     "day": values.day,
+    "moment": values.moment,
     "metadata": lambda value: values.object_of(json_rows.without_infinity(value)),
     "evidence": _evidence,
     "contexts": _contexts,
@@ -139,6 +140,7 @@ WRITERS: dict[Shape, Convert] = {
     "lines": list,
     "turns": chats.as_objects,
     "day": date.isoformat,
+    "moment": lambda at: at.astimezone(UTC).isoformat().replace("+00:00", "Z"),
     "evidence": lambda each: [without_nulls(source_doc=e.source_doc, quote=e.quote) for e in each],
     "contexts": lambda each: list(map(_of_context, each)),
 }

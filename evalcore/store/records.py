@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from datetime import UTC
 from typing import Any, Generic, TypeVar
 
 from evalcore.domain.answers import Answer, Context
@@ -32,6 +33,10 @@ _CONVERSIONS: dict[Shape, tuple[_Convert, _Convert]] = {
     "texts": (list, tuple),
     "names": (list, tuple),
     "lines": (list, tuple),
+    "moment": (
+        lambda at: at.astimezone(UTC).replace(tzinfo=None),
+        lambda at: at.replace(tzinfo=UTC),
+    ),
     "turns": _as_objects(Turn),
     # Most rows have no metadata, and these spare them the JSON library.
     "metadata": (lambda v: as_json(v) if v else "{}", lambda v: {} if v == "{}" else json.loads(v)),

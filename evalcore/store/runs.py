@@ -141,11 +141,12 @@ def answers_in(sql: Sql, run_id: int) -> list[SavedAnswer]:
 
 def _select(sql: Sql, condition: str, **values: object) -> list[Run]:
     rows = sql.rows(
-        f"""SELECT id, name, set_id, set_version_id, config, created
+        f"""SELECT id, name, set_id, set_version_id, config, created,
+            set_id IN (SELECT id FROM sets WHERE traffic)
         FROM runs WHERE {condition} ORDER BY id DESC""",
         **values,
     )
-    return [Run(row[0], row[1], row[2], row[3], json.loads(row[4]), row[5]) for row in rows]
+    return [Run(row[0], row[1], row[2], row[3], json.loads(row[4]), row[5], row[6]) for row in rows]
 
 
 def _contexts_hash(contexts: Sequence[Context]) -> str | None:
