@@ -46,7 +46,7 @@ def report(
     if as_json:
         groups = (f"by_{dimension}" for dimension in found.breakdowns)
         keys = *_REPORT, "metrics", *groups, "rating_correlation", "warnings", "labels", "coverage"
-        keys += ("point_coverage", "key_points", "unchecked")
+        keys += ("point_coverage", "key_points", "unchecked", "first_token_ms")
         show_json({key: getattr(found, key) for key in keys})
     else:
         show(_report_lines(found))

@@ -113,7 +113,7 @@ def answers(sql: Sql, run_id: int) -> "pd.DataFrame":
     frame = sql.frame(
         f"""SELECT a.id, a.key, a.question_id, a.error IS NOT NULL AS failed, a.latency_ms,
             a.contexts IS NOT NULL AS reported, a.user_rating, r.identity, c.conversation,
-            md5(json_array({vetted})) AS expected, strlen(a.text) AS bytes
+            a.first_token_ms, md5(json_array({vetted})) AS expected, strlen(a.text) AS bytes
         FROM answers a JOIN revisions r ON r.id = a.revision_id
         JOIN {CONVERSATIONS} c ON c.answer_id = a.id
         WHERE a.run_id = $run ORDER BY a.id""",

@@ -83,6 +83,7 @@ class Report:
     metrics were named, as sorting needs them all. `labels` has each label's share of the judge's
     verdicts, for each rubric with named labels. `point_coverage` is the built-in metric of that
     name, where the run has it. Screens `set_aside` the metrics that mislead on long answers.
+    Each timing has the `median`, `p95` and `n` of the answers that have it and did not fail.
     """
 
     run: str
@@ -97,7 +98,8 @@ class Report:
     unreported: int
     unmatched_names: tuple[str, str] | None
     failures: dict[Failure, int] | None
-    latency_ms: dict[str, float]
+    latency_ms: dict[str, float | int]
+    first_token_ms: dict[str, float | int]
     rating_correlation: Figures
     breakdowns: dict[Dimension, Breakdown]
     labels: dict[str, Figures]

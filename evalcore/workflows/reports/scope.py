@@ -155,7 +155,8 @@ def cached_result(
 ) -> R:
     """The saved result of this request, unless something that it rests on has changed."""
     run_id, adapter = scopes[0].run.id, TypeAdapter(kind)
-    asked = hash_of(kind.__name__, request, scopes)
+    # A result that was saved before its kind gained a field cannot be read as that kind.
+    asked = hash_of(kind.__name__, list(kind.__annotations__), request, scopes)
     with caller.db.read() as sql:
         inputs = [scores.inputs_hash(sql, scope.run.id) for scope in scopes]
         inputs_hash = hash_of(version("evalcore"), inputs)

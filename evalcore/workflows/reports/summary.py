@@ -45,7 +45,8 @@ def summarise(caller: Caller, scope: Scope, by: Sequence[Dimension]) -> Report:
         unreported=int((~values.answers["reported"] & ~values.answers["failed"]).sum()),
         unmatched_names=_unmatched_names(caller, values),
         failures=None if scope.named else _failure_counts(values),
-        latency_ms=_latency(values),
+        latency_ms=_timing(values, "latency_ms"),
+        first_token_ms=_timing(values, "first_token_ms"),
         rating_correlation=_rating_correlation(values),
         breakdowns={dimension: _breakdown(values, found) for dimension, found in groups.items()},
         labels={
@@ -99,11 +100,11 @@ def _failure_counts(values: Values) -> dict[Failure, int]:
     return {failure: int(counts[failure]) for failure in DIAGNOSES if failure in counts}
 
 
-def _latency(values: Values) -> dict[str, float]:
-    times = values.answers["latency_ms"][~values.answers["failed"]].dropna()
+def _timing(values: Values, column: str) -> dict[str, float | int]:
+    times = values.answers[column][~values.answers["failed"]].dropna()
     if times.empty:
         return {}
-    return {"median": float(times.median()), "p95": float(times.quantile(0.95))}
+    return {"median": float(times.median()), "p95": float(times.quantile(0.95)), "n": len(times)}
 
 
 def _rating_correlation(values: Values) -> Figures:

@@ -258,8 +258,17 @@ def grounds(report: Report) -> list[Message]:
     if report.latency_ms:
         said.append(
             Message(
-                "Half the answers came within {median:,.0f} ms, and 95% within {p95:,.0f} ms.",
+                "Half the answers came within {median:,.0f} ms, and 95% within {p95:,.0f} ms "
+                "({n:,} timed).",
                 **report.latency_ms,
+            )
+        )
+    if report.first_token_ms:
+        said.append(
+            Message(
+                "Half the first tokens came within {median:,.0f} ms, and 95% within {p95:,.0f} ms "
+                "({n:,} timed).",
+                **report.first_token_ms,
             )
         )
     return said
