@@ -9,7 +9,7 @@ from evalcore.web.reports.choices import await_scores, pick_base, pick_lens, pic
 from evalcore.web.reports.trend import trend
 from evalcore.web.tables import rubric_titles
 from evalcore.web.visitor import caller
-from evalcore.workflows.reports import wording
+from evalcore.workflows.reports import comparison_wording, wording
 from evalcore.workflows.reports.coverage import sources
 from evalcore.workflows.reports.report import compare_runs
 from evalcore.workflows.reports.trend import pin_baseline, pinned_baseline
@@ -40,13 +40,13 @@ await_scores([base, new], lens.k)
 comparison = compare_runs(
     caller(), base.name, new.name, [lens.k], None, lens.judge, where_rated=True
 )
-st.subheader(t(wording.conclusion(wording.in_front(comparison))), anchor=False)
+st.subheader(t(comparison_wording.conclusion(wording.in_front(comparison))), anchor=False)
 note_sample_grades(base, new)
 titles = rubric_titles()
 for name, coverage in comparison.coverage.items():
     if judges := sources(coverage, titles):
         st.caption(f"**{escape(name)}** · {' '.join(map(t, judges))}")
-if cautions := wording.differences(comparison, titles):
+if cautions := comparison_wording.differences(comparison, titles):
     st.warning(" ".join(map(t, cautions)), icon=":material/warning:")
 
 match pick_view(

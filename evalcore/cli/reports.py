@@ -100,13 +100,13 @@ def _report_lines(found: "evalcore.Report") -> Iterator[str]:
 
 
 def _comparison_lines(found: "evalcore.Comparison") -> Iterator[str]:
-    from evalcore.workflows.reports import wording
+    from evalcore.workflows.reports import comparison_wording, wording
 
-    yield wording.conclusion(found)
+    yield comparison_wording.conclusion(found)
     yield from (f"Warning: {warning}" for warning in found.warnings)
-    yield from wording.not_compared(found.one_sided)
+    yield from comparison_wording.not_compared(found.one_sided)
     if found.pairwise:
-        yield wording.wins(found, found.pairwise)
+        yield comparison_wording.wins(found, found.pairwise)
     width = max(map(len, found.metrics), default=0)
     yield f"\n{'':{width}}   base    new  {'difference, 95% interval':24}  {'n':>7}"
     for name, change in found.metrics.items():

@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 from typing import Any, Self
 
 from evalcore.stats.estimate import Estimate
-from evalcore.workflows.reports import gate, results, wording
+from evalcore.workflows.reports import comparison, comparison_wording, gate, results, wording
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -49,14 +49,14 @@ class Report(results.Report):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Comparison(results.Comparison):
+class Comparison(comparison.Comparison):
     """The paired differences between two runs, on the questions that they share."""
 
     warnings: list[str]
 
     @classmethod
-    def _of(cls, found: results.Comparison) -> Self:
-        return cls(**_values(found, warnings=wording.differences(found)))
+    def _of(cls, found: comparison.Comparison) -> Self:
+        return cls(**_values(found, warnings=comparison_wording.differences(found)))
 
 
 @dataclass(frozen=True, slots=True)

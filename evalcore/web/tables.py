@@ -12,7 +12,8 @@ from evalcore.web.i18n import language, plain
 from evalcore.web.visitor import caller
 from evalcore.workflows.judging.rubric_list import list_rubrics
 from evalcore.workflows.reports import guesses, wording
-from evalcore.workflows.reports.results import Comparison, Report
+from evalcore.workflows.reports.comparison import Comparison
+from evalcore.workflows.reports.results import Report
 from evalcore.workflows.reports.scope import names_taken
 
 Row = Sequence[str] | str

@@ -6,7 +6,7 @@ from statsmodels.stats.multitest import multipletests
 from benchmarks.gate import gate_fails
 from evalcore.domain.errors import InputError
 from evalcore.stats.multiple import holm
-from evalcore.workflows.reports import wording
+from evalcore.workflows.reports import comparison_wording
 from evalcore.workflows.reports.gate import gate_run
 from evalcore.workflows.reports.report import compare_runs
 from evalcore.workflows.runs import recording
@@ -46,8 +46,8 @@ def test_noise_is_called_noise_and_edits_are_pointed_out(admin):
     add_run(admin, [row(0, golden_answer="code 7000!"), *rows(20, wrong=[2, 3])[1:]], "new")
     add_run(admin, [row(99)], "other")
     found = compare_runs(admin, "base", "new")
-    assert wording.conclusion(found).endswith("is within noise.")
-    assert wording.differences(found)[-1].endswith("golden answer or sources differ: 1.")
+    assert comparison_wording.conclusion(found).endswith("is within noise.")
+    assert comparison_wording.differences(found)[-1].endswith("golden answer or sources differ: 1.")
     with pytest.raises(InputError, match="no question in common"):
         compare_runs(admin, "base", "other")
 
@@ -121,7 +121,7 @@ def test_a_metric_without_scores_is_not_called_noise(admin):
     add_run(admin, [row(n, right=None) for n in range(20)], "new", "doors")
     found = compare_runs(admin, "base", "new", metrics=["correctness", "exact_match"])
     assert found.metrics["correctness"].outcome == "not_compared"
-    assert "0 of 1 metrics and worse on 1" in wording.conclusion(found)
+    assert "0 of 1 metrics and worse on 1" in comparison_wording.conclusion(found)
 
 
 def test_holm_equals_statsmodels():

@@ -9,7 +9,7 @@ from evalcore.store import rubrics
 from evalcore.workflows.agreement.report_card import measure_agreement
 from evalcore.workflows.judging.rubric_edits import create_rubric
 from evalcore.workflows.judging.rubric_list import list_rubrics
-from evalcore.workflows.reports import wording
+from evalcore.workflows.reports import comparison_wording, wording
 from evalcore.workflows.reports.html_report import html_report
 from evalcore.workflows.reports.report import compare_runs, report_run
 from evalcore.workflows.reports.trend import pin_baseline, pinned_baseline
@@ -98,7 +98,7 @@ def test_a_partly_judged_run_is_flagged_wherever_it_is_shown(admin):
     add_run(admin, [*map(row, range(8)), *answers(range(8, 60), "code")], "new", "doors")
     flag = "Only 8 of the 60 answers of “new” are scored on"
     assert flag in wording.warnings(report_run(admin, "new"))[-1]
-    assert flag in wording.differences(compare_runs(admin, "base", "new"))[0]
+    assert flag in comparison_wording.differences(compare_runs(admin, "base", "new"))[0]
     assert flag in html_report(admin, "new")
 
 

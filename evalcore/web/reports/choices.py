@@ -18,7 +18,8 @@ from evalcore.web.tables import titles
 from evalcore.web.visitor import caller
 from evalcore.workflows.judging.rubric_list import list_rubrics
 from evalcore.workflows.reports import measuring, scope, wording
-from evalcore.workflows.reports.results import Comparison, Report
+from evalcore.workflows.reports.comparison import Comparison
+from evalcore.workflows.reports.results import Report
 from evalcore.workflows.runs.run_list import list_runs
 
 

@@ -13,9 +13,9 @@ from evalcore.web.reports.links import behind
 from evalcore.web.tables import bar, labels, link, noted, table, titles
 from evalcore.web.visitor import caller
 from evalcore.workflows.judging.rubric_list import list_rubrics
-from evalcore.workflows.reports import excerpts, ranked_answers, wording
+from evalcore.workflows.reports import comparison_wording, excerpts, ranked_answers, wording
+from evalcore.workflows.reports.comparison import Change, Comparison
 from evalcore.workflows.reports.report import compare_runs
-from evalcore.workflows.reports.results import Change, Comparison
 
 _NARROWEST = 0.1
 
@@ -42,10 +42,10 @@ def differences(comparison: Comparison, lens: Lens) -> None:
         st.caption(t(wording.WHY_SET_ASIDE))
         with st.expander(t(wording.LABELS["set_aside"])):
             show(comparison.set_aside)
-    for note in wording.not_compared(titles(comparison.one_sided).values()):
+    for note in comparison_wording.not_compared(titles(comparison.one_sided).values()):
         st.caption(t(note))
     if wins := comparison.pairwise:
-        st.write(t(wording.wins(comparison, replace(wins, judge=wins.version))))
+        st.write(t(comparison_wording.wins(comparison, replace(wins, judge=wins.version))))
     rubric = next((n for n, each in list_rubrics(caller()).items() if each.scale == "pair"), None)
     if rubric and (not wins or wins.unscored):
         label = t("Have a judge compare the answers side by side")

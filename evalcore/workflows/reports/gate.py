@@ -10,10 +10,11 @@ from evalcore.runtime.caller import Caller, workflow
 from evalcore.stats.estimate import MOST_LEFT_OUT, Estimate
 from evalcore.stats.multiple import holm
 from evalcore.workflows.judging.rubric_list import list_rubrics
-from evalcore.workflows.reports import wording
+from evalcore.workflows.reports import comparison_wording, wording
+from evalcore.workflows.reports.comparison import Change, Comparison
 from evalcore.workflows.reports.measuring import CITATION_SUPPORT, YIELDING, needs_model
 from evalcore.workflows.reports.report import compare_runs, report_run
-from evalcore.workflows.reports.results import Change, Comparison, Report
+from evalcore.workflows.reports.results import Report
 from evalcore.workflows.reports.scope import names_taken, own_metrics, rubric_metrics
 
 _FALSE_ALARMS = 0.05
@@ -78,7 +79,7 @@ def gate_run(
         shared = {name: due for name, due in before.due.items() if name in changes}
         checks += [*_enough(replace(before, due=shared)), _covers(comparison)]
         checks += regressions(changes, comparison.guessed)
-        warnings += wording.differences(comparison) + wording.not_compared(
+        warnings += comparison_wording.differences(comparison) + comparison_wording.not_compared(
             name for name in comparison.one_sided if name not in unasked
         )
     passed = all(check.passed for check in checks)

@@ -1,7 +1,8 @@
 """Saying so wherever a retrieval figure is only a guess from the golden answer's keywords."""
 
 from evalcore.domain.messages import Message
-from evalcore.workflows.reports.results import Comparison, Report
+from evalcore.workflows.reports.comparison import Comparison
+from evalcore.workflows.reports.results import Report
 
 
 def labelled(title: str, name: str, *results: Report | Comparison) -> str:

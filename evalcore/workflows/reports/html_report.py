@@ -11,12 +11,13 @@ from evalcore.metrics.failures import DIAGNOSES
 from evalcore.runtime.caller import Caller, workflow
 from evalcore.translation import translate
 from evalcore.workflows.judging.rubric_list import list_rubrics
-from evalcore.workflows.reports import excerpts, guesses, wording
+from evalcore.workflows.reports import comparison_wording, excerpts, guesses, wording
+from evalcore.workflows.reports.comparison import Comparison
 from evalcore.workflows.reports.coverage import sources, whose_ticks
 from evalcore.workflows.reports.measuring import DEFAULT_K
 from evalcore.workflows.reports.ranked_answers import show_answers, worst_answers
 from evalcore.workflows.reports.report import compare_runs, report_run
-from evalcore.workflows.reports.results import Comparison, Report
+from evalcore.workflows.reports.results import Report
 from evalcore.workflows.reports.scope import names_taken
 
 
@@ -49,6 +50,7 @@ def html_report(
         say=partial(translate, language=language),
         title=title,
         words=wording,
+        compared=comparison_wording,
         excerpts=excerpts,
         sources=sources,
         ticks=whose_ticks(report),

@@ -10,8 +10,8 @@ from evalcore.runtime.caller import Caller, workflow
 from evalcore.stats.intervals import mean, paired_difference
 from evalcore.stats.resampling import Integers
 from evalcore.store import labels, run_progress, scores
+from evalcore.workflows.reports.comparison import Change, Comparison, Flips, Outcome, Wins
 from evalcore.workflows.reports.ranked_answers import SHOWN
-from evalcore.workflows.reports.results import Change, Comparison, Flips, Outcome, Wins
 from evalcore.workflows.reports.scope import Scope
 from evalcore.workflows.reports.values import Values, coverage_of, values_of
 from evalcore.workflows.reports.wording import lower_is_better

@@ -2,7 +2,8 @@
 
 from evalcore.runtime.caller import Caller, workflow
 from evalcore.store.scores import Dimension
-from evalcore.workflows.reports.results import Comparison, Report
+from evalcore.workflows.reports.comparison import Comparison
+from evalcore.workflows.reports.results import Report
 from evalcore.workflows.reports.scope import Scope, cached_result, if_rated, scope_of
 
 
