@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 from benchmarks.large import RUN, write_answers
-from evalcore.web.navigation import SCREENS
+from evalcore.web.screens import PLACES
 from tests.support.chromium import chromium, new_page, settle
 from tests.support.product import Product
 
@@ -91,7 +91,7 @@ def first_views(product: Product) -> None:
     """
     with chromium() as browser, product:
         url, page, seconds = product.serve(), new_page(browser), {}
-        for name in (*SCREENS, "review?mode=mistakes"):
+        for name in (*PLACES, "review?mode=mistakes"):
             started = time.perf_counter()
             page.goto(url if name == "home" else f"{url}/{name}", wait_until="commit")
             seconds[name] = page.evaluate(_FIRST_VIEW)

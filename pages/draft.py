@@ -17,7 +17,7 @@ from evalcore.workflows.documents import documents
 from evalcore.workflows.questions import drafting, question_table, vetting
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    st.title(t("Write questions"))
+    navigation.heading("draft")
     waiting = st.container(width="content")
     with st.container(width=260):
         set_name = sets.pick_or_name_set()

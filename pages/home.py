@@ -4,6 +4,8 @@ from evalcore.web import navigation
 from evalcore.web.i18n import escape, language, t
 from evalcore.web.job_panel import show_jobs
 from evalcore.web.notices import done
+from evalcore.web.screens import PLACES
+from evalcore.web.tasks.doing import show_own_tasks
 from evalcore.web.visitor import caller
 from evalcore.workflows.admin import example, overview
 
@@ -14,6 +16,7 @@ st.caption(
     t("Are the questions sound, and is the judge right? Find out with an hour of an expert's time.")
 )
 
+has_tasks = show_own_tasks()
 if example.is_loaded(caller()):
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.markdown(
@@ -33,16 +36,16 @@ show_jobs()
 summary = overview.stand(caller(), language())
 
 st.subheader(t("What to do next"))
-if not summary.steps:
+if not (summary.steps or has_tasks):
     st.write(t("There is nothing to review yet. An expert adds the answers."))
 for place, step in enumerate(summary.steps[:3]):
     with st.container(horizontal=True, vertical_alignment="center"):
-        screen = navigation.SCREENS[step.screen]
+        screen = PLACES[step.screen][1]
         if st.button(
             t(screen.title),
             key=f"step_{place}",
             icon=f":material/{screen.icon}:",
-            type="secondary" if place else "primary",
+            type="secondary" if place or has_tasks else "primary",
             width=190,
         ):
             navigation.go(step.screen, **step.query)
@@ -69,9 +72,10 @@ with right:
     st.subheader(t("Runs"))
     for run in summary.runs[:SHOWN]:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            st.markdown(f"**{escape(run.name)}**", width="stretch")
+            with st.container():
+                navigation.link("results", f"**{escape(run.name)}**", run=run.name)
             answers = t("{count:,} {count:answer|answers}", count=run.answers)
-            navigation.count("results", answers, run=run.name)
+            navigation.count("answers", answers, run=run.name)
             navigation.count("judge", t("{count:,} judged", count=run.judged), **run.query)
             # The review queue shows what is not graded yet, and Agreement what is.
             reviewed = t("{count:,} reviewed", count=run.graded)

@@ -16,7 +16,7 @@ from evalcore.web.visitor import caller
 from evalcore.workflows.transfer import import_job
 from evalcore.workflows.transfer.blank_sheet import blank_spreadsheet
 
-st.title(t("Import"))
+navigation.heading("import")
 titles = {"questions": t("Golden questions"), "answers": t("A system's answers")}
 with st.container(horizontal=True, vertical_alignment="center"):
     kind: Kind = st.radio(

@@ -1,10 +1,10 @@
 import streamlit as st
 
-from evalcore.web.i18n import t
+from evalcore.web import navigation
 from evalcore.web.judging import batch_form
 from evalcore.web.pickers import pick_run
 
-st.title(t("Judge answers"))
+navigation.heading("judge")
 choices, outlook = st.columns(2, gap="large")
 with choices:
     run = pick_run()

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from evalcore.web import navigation
 from evalcore.web.i18n import t
 from evalcore.web.notices import attempt
 from evalcore.web.pickers import nothing_yet, pick_set
@@ -12,7 +13,7 @@ from evalcore.web.visitor import caller
 from evalcore.workflows.questions import question_sets, question_table
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    st.title(t("All questions"))
+    navigation.heading("questions")
     chosen = None
     if question_sets.list_sets(caller()):
         with st.container(width=260):

@@ -1,6 +1,7 @@
 import streamlit as st
 
 from evalcore.domain.messages import Message
+from evalcore.web import navigation
 from evalcore.web.i18n import language, t
 from evalcore.web.pickers import note_sample_grades, nothing_yet, pick_run
 from evalcore.web.reports import results
@@ -8,9 +9,14 @@ from evalcore.web.reports.choices import await_scores, pick_lens, pick_view
 from evalcore.web.tables import rubric_titles
 from evalcore.web.visitor import caller, identify
 from evalcore.workflows.reports import wording
+from evalcore.workflows.reports.answer_table import contents_of
 from evalcore.workflows.reports.coverage import sources
 from evalcore.workflows.reports.html_report import html_report
 from evalcore.workflows.reports.report import report_run
+
+if st.query_params.get("view") == "worst":  # That list is now the table of answers.
+    kept = {name: value for name, value in st.query_params.items() if name != "view"}
+    navigation.go("answers", **{"of": "#"} | kept)
 
 bar = st.container(horizontal=True, vertical_alignment="bottom")
 with bar:
@@ -43,19 +49,20 @@ for warning in wording.warnings(report, titles):
 views = {
     "overview": Message("Overview"),
     "groups": Message("By category, difficulty and document"),
-    "worst": wording.LABELS["worst"],
 }
+if report.metrics and contents_of(caller(), run.name).has_times:
+    views["weeks"] = wording.DIMENSIONS["week"]
 if report.key_points:
     views["points"] = wording.LABELS["points"]
-if report.rating_correlation:
+if report.rating_correlation or report.rating_agreement:
     views["ratings"] = wording.LABELS["ratings"]
 match pick_view(views):
     case "overview":
         results.overview(report, lens)
     case "groups":
         results.breakdown(report, lens)
-    case "worst":
-        results.worst(report, lens)
+    case "weeks":
+        results.weeks(report, lens)
     case "points" if report.key_points:
         results.missed_points(report, report.key_points)
     case _:

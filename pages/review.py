@@ -9,8 +9,9 @@ from evalcore.web.i18n import language, t
 from evalcore.web.review import follow_up
 from evalcore.web.review.audit_form import audit_form
 from evalcore.web.review.card_session import ReviewCardSession
-from evalcore.web.review.filters import pick_selection
-from evalcore.web.review.run_picker import pick_run_and_rubric
+from evalcore.web.review.filters import pick_selection, selection_for
+from evalcore.web.review.run_picker import pick_run_and_rubric, picked_for
+from evalcore.web.tasks.doing import follow_link
 from evalcore.web.visitor import caller, identify
 from evalcore.workflows.review.audits import has_audit
 
@@ -18,9 +19,14 @@ from evalcore.workflows.review.audits import has_audit
 # mounted anew. It comes first so that the judges are listed after a job has been seen to end.
 with st.container():
     judging = follow_up.show_last_fix()
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    picked = pick_run_and_rubric()
-    selection = pick_selection(picked)
+with st.container(gap="xsmall"):
+    if task := follow_link("review"):
+        picked = picked_for(task.work)
+        selection = selection_for(task, picked)
+    else:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            picked = pick_run_and_rubric()
+            selection = pick_selection(picked)
 
 if selection.mode == "audit" and not has_audit(caller(), selection.run, selection.rubric):
     st.info(t("This run has no audit yet. An audit is a random sample that people grade blind."))
@@ -45,6 +51,8 @@ if not (card and card.secret in SESSIONS and st.session_state["card_for"] == wan
 match card.show("review_card", queue, uses=["marks"]):
     case {"ask": "agreement"}:
         navigation.go("agreement", **picked.query)
+    case {"ask": "home"}:
+        navigation.go("home")
     case {"ask": "second"}:
         st.query_params["show"] = "second"
         st.rerun()

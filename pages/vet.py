@@ -10,10 +10,16 @@ from evalcore.web.questions.evidence import show_evidence, show_outdated_points,
 from evalcore.web.questions.history import show_flags
 from evalcore.web.questions.proposed_answers import show_proposed_answers
 from evalcore.web.questions.vetting_session import VettingSession
+from evalcore.web.tasks.doing import follow_link
 from evalcore.web.visitor import caller
 from evalcore.workflows.questions import vetting
+from evalcore.workflows.questions.question_sets import list_sets
 
-chosen, category, kinds = vet_queue.show_header()
+if task := follow_link("vet"):
+    chosen = next(each for each in list_sets(caller()) if each.name == task.work.set_name)
+    category, kinds = None, None
+else:
+    chosen, category, kinds = vet_queue.show_header()
 session: VettingSession = st.session_state.setdefault(f"vetting_{chosen.id}", VettingSession())
 if followed := session.followed:
     session.followed = None
@@ -24,9 +30,12 @@ if session.edit:
         st.rerun()
     st.stop()
 
-with session.lock, kinds:
+with session.lock:
     queue = vetting.queue(caller(), chosen.id, category)
-    kind = vet_queue.pick_kind(queue)
+    if task:
+        asked = set(task.work.question_ids)
+        queue = {why: [id_ for id_ in ids if id_ in asked] for why, ids in queue.items()}
+    kind = vet_queue.pick_kind(queue, kinds)
     waiting = vet_queue.in_order(queue, kind)
     shown = session.choose(queue, kind, waiting)
 source, card = st.columns([11, 9], gap="medium")
@@ -50,6 +59,8 @@ with card, st.container(gap="xsmall"):
 with source:
     if shown:
         show_evidence(shown, key="vet_evidence")
+    elif task:
+        st.success(t("Nothing in this task waits for you. Thank you."), icon=":material/check:")
     else:
         vet_queue.show_elsewhere()
         st.write(t("Write more questions, or put the approved ones to work."))

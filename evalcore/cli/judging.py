@@ -64,6 +64,9 @@ def judge(
     new_prompt: Annotated[
         bool, option("--new-prompt", "Move a model from the first built-in prompt to the new one.")
     ] = False,
+    sample: Annotated[
+        int | None, option("--sample N", "Judge only a random sample of this many answers.")
+    ] = None,
 ) -> None:
     """Judge a run's answers. Run it again to do only what is missing."""
     from evalcore.client.providers import chosen_judge, key_in, run_batch
@@ -73,7 +76,7 @@ def judge(
     chosen = chosen_judge(local, saved, model, base_url, key, extra_body, timeout, prices)
     rubrics = tuple(rubric or ["pairwise" if against else "correctness"])
     batch = batches.Batch(
-        run, chosen, rubrics, name, against, concurrency, per_minute, key, new_prompt
+        run, chosen, rubrics, name, against, concurrency, per_minute, key, new_prompt, sample
     )
     with connect() as connection:
         if dry_run:

@@ -46,7 +46,7 @@ def report(
     if as_json:
         groups = (f"by_{dimension}" for dimension in found.breakdowns)
         keys = *_REPORT, "metrics", *groups, "rating_correlation", "warnings", "labels", "coverage"
-        keys += ("point_coverage", "key_points", "unchecked", "first_token_ms")
+        keys += ("point_coverage", "key_points", "unchecked", "first_token_ms", "rating_agreement")
         show_json({key: getattr(found, key) for key in keys})
     else:
         show(_report_lines(found))
@@ -71,7 +71,7 @@ def compare(
 
 def _report_lines(found: "evalcore.Report") -> Iterator[str]:
     from evalcore.metrics.failures import DIAGNOSES
-    from evalcore.workflows.reports import wording
+    from evalcore.workflows.reports import user_ratings, wording
 
     yield " ".join(wording.headline(found))
     yield from (f"Warning: {warning}" for warning in found.warnings)
@@ -92,6 +92,8 @@ def _report_lines(found: "evalcore.Report") -> Iterator[str]:
         yield f"\n{wording.LABELS['failures']}"
         for failure, count in found.failures.items():
             yield f"  {DIAGNOSES[failure].title}: {count:,}. {DIAGNOSES[failure].advice}"
+    for rubric, agreement in found.rating_agreement.items():
+        yield "\n" + " ".join(user_ratings.agreement_in_words(rubric, agreement))
     if found.rating_correlation:
         yield f"\n{wording.tracking(found)}"
         for name, each in found.rating_correlation.items():

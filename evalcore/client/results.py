@@ -33,6 +33,7 @@ class Report(results.Report):
     by_category: dict[str, dict[str, Estimate]]
     by_difficulty: dict[str, dict[str, Estimate]]
     by_document: dict[str, dict[str, Estimate]]
+    by_week: dict[str, dict[str, Estimate]]
     warnings: list[str]
 
     @classmethod

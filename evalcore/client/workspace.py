@@ -19,6 +19,8 @@ from evalcore.domain.errors import AuthenticationError, InputError
 from evalcore.runtime.workspace import Server, default_folder
 
 if TYPE_CHECKING:
+    from datetime import date
+
     import pandas as pd
 
     from evalcore.client.results import Comparison, Gate, Report
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
     from evalcore.domain.jobs import JobStatus
     from evalcore.workflows.agreement.report_card import Agreement
     from evalcore.workflows.documents.documents import ImportedDocuments
+    from evalcore.workflows.tasks.api import TaskStatus
     from evalcore.workflows.transfer.answer_import import ImportedAnswers
     from evalcore.workflows.transfer.question_import import ImportedQuestions
 
@@ -229,10 +232,12 @@ class Workspace:
         concurrency: int = 8,
         per_minute: float | None = None,
         new_prompt: bool = False,
+        sample: int | None = None,
     ) -> JobStatus:
         """Judge the answers that lack a verdict: locally, by a saved endpoint, or by a model.
 
         A model's default key is `$OPENAI_API_KEY`, and its default address `$OPENAI_BASE_URL`.
+        With `sample`, only a random sample of that many answers is judged.
         """
         from evalcore.client.providers import chosen_judge, key_in, run_batch
         from evalcore.workflows.judging.batches import Batch
@@ -246,10 +251,51 @@ class Workspace:
         judge = chosen_judge(local, endpoint, model, base_url, key, extra, timeout)
         asked = tuple(_listed(rubrics) or ["pairwise" if against else "correctness"])
         batch = Batch(
-            run_name, judge, asked, name, against, concurrency, per_minute, key, new_prompt
+            run_name, judge, asked, name, against, concurrency, per_minute, key, new_prompt, sample
         )
         with self._connect() as connection:
             return run_batch(connection, batch)
+
+    def add_task(
+        self,
+        kind: Literal["vet", "audit", "grade", "adjudicate"],
+        name: str,
+        people: str | Sequence[str],
+        *,
+        ids: Sequence[str] | None = None,
+        rubrics: Sequence[str] | None = None,
+        against: str | None = None,
+        instruction: str = "",
+        due: date | None = None,
+        reviewers: int = 1,
+    ) -> TaskStatus:
+        """Ask people to vet the set of that name, or to audit, grade or adjudicate that run.
+
+        `ids` narrows it to those questions or answers. `against` names a paired audit's baseline.
+        """
+        from evalcore.workflows.tasks.api import add_task
+
+        if ids is not None and not len(ids):
+            raise InputError("ids is empty. Leave it out to ask for all of them.")
+        what = () if ids is None else _names(ids), _names(rubrics or ()), against
+        with self._connect() as connection:
+            return connection.call(
+                add_task, kind, name, _names(people), *what, instruction, due, reviewers
+            )
+
+    def tasks(self, *, closed: bool = False) -> list[TaskStatus]:
+        """The open tasks, or else the closed ones, each with its progress."""
+        from evalcore.workflows.tasks.api import list_tasks
+
+        with self._connect() as connection:
+            return connection.call(list_tasks, closed)
+
+    def close_task(self, task_id: int) -> None:
+        """Take a task off people's lists. What they have done stays."""
+        from evalcore.workflows.tasks.giving import close_task
+
+        with self._connect() as connection:
+            connection.call(close_task, task_id)
 
     def agreement(
         self, run_name: str, rubric: str = "correctness", *, judge: str | None = None

@@ -4,6 +4,7 @@ import unicodedata
 
 from evalcore.domain import limits
 from evalcore.domain.errors import InputError
+from evalcore.domain.text import normalise
 
 
 def checked_name(name: str) -> str:
@@ -18,3 +19,7 @@ def checked_name(name: str) -> str:
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
         raise InputError("A name cannot hold line breaks or control characters.")
     return name
+
+
+def is_same_person(name: str, other: str) -> bool:
+    return normalise(name) == normalise(other)

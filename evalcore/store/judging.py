@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
 from evalcore.domain.ratings import FAILURES, Call, Item, Outcome, Verdict
 from evalcore.domain.rubrics import Lesson
-from evalcore.store import items
+from evalcore.store import items, selections
 from evalcore.store.database import Database
 from evalcore.store.records import rating_columns
 from evalcore.store.sql import Sql, as_json, from_json
@@ -16,21 +16,43 @@ from evalcore.store.verdicts import VERDICT_COLUMNS, calls_from, verdict_from
 # A pair whose two orders disagreed is settled too, so judging again does not retry it.
 _SETTLED = f"outcome NOT IN {FAILURES}"
 
-# The items of an `ItemScope`.
-_ITEMS = """(
-    SELECT i.* FROM items i LEFT JOIN answers other ON other.id = i.other_answer_id
-    WHERE i.run_id = $run AND i.rubric = $rubric AND NOT i.retired
-        AND other.run_id IS NOT DISTINCT FROM $against
-)"""
-
 
 @dataclass(frozen=True, slots=True)
 class ItemScope:
-    """A run's items on one rubric. On a pair rubric, `against` is the id of the other run."""
+    """A run's items on one rubric. On a pair rubric, `against` is the id of the other run.
+
+    It may be narrowed to a saved `selection`, or to a random `sample` of that size. A sample takes
+    in the audit's items too, as the judge could not be checked on them otherwise.
+    """
 
     run: int
     rubric: str
     against: int | None
+    selection: int | None = None
+    sample: int | None = None
+
+    @property
+    def is_part(self) -> bool:
+        return bool(self.selection or self.sample)
+
+    @property
+    def items(self) -> str:
+        """A query for the items, which takes `values`."""
+        part = ""
+        if self.selection:
+            part = f"AND i.answer_id IN ({selections.selected(self.selection)})"
+        elif self.sample:
+            part = f"""AND (i.answer_id IN ({selections.sampled(self.sample)})
+                OR i.id IN (SELECT item_id FROM audit_items))"""
+        return f"""(
+            SELECT i.* FROM items i LEFT JOIN answers other ON other.id = i.other_answer_id
+            WHERE i.run_id = $run AND i.rubric = $rubric AND NOT i.retired
+                AND other.run_id IS NOT DISTINCT FROM $against {part}
+        )"""
+
+    @property
+    def values(self) -> dict[str, object]:
+        return {"run": self.run, "rubric": self.rubric, "against": self.against}
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +76,7 @@ def rolled_back(db: Database) -> Iterator[Sql]:
 
 
 def count(sql: Sql, scope: ItemScope) -> int:
-    return int(sql.value(f"SELECT count(*) FROM {_ITEMS}", **asdict(scope)))
+    return int(sql.value(f"SELECT count(*) FROM {scope.items}", **scope.values))
 
 
 def pending(sql: Sql, scope: ItemScope, judge_id: int) -> list[list[int]]:
@@ -64,7 +86,7 @@ def pending(sql: Sql, scope: ItemScope, judge_id: int) -> list[list[int]]:
     always fail hold up no others.
     """
     return sql.column(
-        f"""SELECT list(i.id ORDER BY i.id) FROM {_ITEMS} i
+        f"""SELECT list(i.id ORDER BY i.id) FROM {scope.items} i
         LEFT JOIN (
             SELECT item_id, arg_max(judge_id, id) AS judge_id, arg_max({_SETTLED}, id) AS settled
             FROM verdicts WHERE judge_id IN (
@@ -74,7 +96,7 @@ def pending(sql: Sql, scope: ItemScope, judge_id: int) -> list[list[int]]:
         WHERE last.settled IS NOT TRUE
         GROUP BY i.content_hash ORDER BY bool_or(last.item_id IS NOT NULL), min(i.id)""",
         judge=judge_id,
-        **asdict(scope),
+        **scope.values,
     )
 
 
@@ -134,11 +156,11 @@ def tally(sql: Sql, scope: ItemScope, judge_id: int) -> list[Tally]:
     rows = sql.rows(
         f"""SELECT outcome, label, reason, replied, count(*) FROM (
             SELECT id, item_id, outcome, label, reason, calls IS NOT NULL AS replied FROM verdicts
-            WHERE judge_id = $judge AND item_id IN (SELECT id FROM {_ITEMS})
+            WHERE judge_id = $judge AND item_id IN (SELECT id FROM {scope.items})
             QUALIFY id = max(id) OVER (PARTITION BY item_id)
         ) GROUP BY ALL ORDER BY count(*) DESC, outcome, label, reason""",
         judge=judge_id,
-        **asdict(scope),
+        **scope.values,
     )
     return [Tally(*row) for row in rows]
 

@@ -123,6 +123,12 @@ def votes(sql: Sql, run_id: int, rubric: str) -> "pd.DataFrame":
     )
 
 
+def rulers_after(sql: Sql, run_id: int, rubric: str, after: int) -> list[str]:
+    query = f"""SELECT arg_max(reviewer, id) FROM adjudications
+        WHERE id > $after AND item_id IN (SELECT id FROM {ITEMS}) GROUP BY item_id"""
+    return sql.column(query, run=run_id, rubric=rubric, after=after)
+
+
 def twins(sql: Sql, run_id: int) -> dict[int, list[int]]:
     """For each item that may have grades carried over, the earlier items that they are on."""
     query = f"SELECT item_id, list(source_id) FROM {_TWINS} GROUP BY item_id"

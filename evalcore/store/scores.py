@@ -13,7 +13,7 @@ from evalcore.store.verdicts import USABLE
 if TYPE_CHECKING:
     import pandas as pd
 
-Dimension = Literal["category", "difficulty", "document"]
+Dimension = Literal["category", "difficulty", "document", "week"]
 
 _KEY = "coalesce(a.score_key, a.id)"
 _GROUPS: dict[Dimension, str] = {
@@ -123,7 +123,14 @@ def answers(sql: Sql, run_id: int) -> "pd.DataFrame":
 
 
 def groups(sql: Sql, run_id: int, by: Dimension) -> dict[str, list[int]]:
-    """The answers in each category, at each difficulty, or about each document."""
+    """The answers in each category, at each difficulty, about each document, or in each week.
+
+    A week is named by its Monday, in UTC.
+    """
+    if by == "week":
+        query = """SELECT strftime(date_trunc('week', asked_at), '%Y-%m-%d'), list(id ORDER BY id)
+            FROM answers WHERE run_id = $run AND asked_at IS NOT NULL GROUP BY 1 ORDER BY 1"""
+        return dict(sql.rows(query, run=run_id))
     rows = sql.rows(
         f"""SELECT name, list(id ORDER BY id) FROM (
             SELECT a.id, unnest(r.names) AS name FROM answers a

@@ -1,7 +1,7 @@
 """What the screens call stored values, and how they write moments and estimates."""
 
 from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import streamlit as st
 
@@ -52,6 +52,11 @@ def when(moment: datetime) -> str:
     """A stored time, on the visitor's own clock."""
     local = moment.replace(tzinfo=UTC) - timedelta(minutes=st.context.timezone_offset or 0)
     return f"{local:%Y-%m-%d %H:%M}"
+
+
+def today() -> date:
+    """By the visitor's own clock."""
+    return (datetime.now(UTC) - timedelta(minutes=st.context.timezone_offset or 0)).date()
 
 
 def message_lines(messages: Iterable[str]) -> str:

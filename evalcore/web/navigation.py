@@ -1,56 +1,17 @@
-"""The screens, grouped by what a person came to do, and links between them."""
+"""The menu, a screen's title and tabs, and links between screens."""
 
-from dataclasses import dataclass
+from functools import partial
 from typing import Any, NoReturn
 
 import streamlit as st
 
 from evalcore.bundle import ROOT
-from evalcore.domain.messages import Message
-from evalcore.domain.roles import Role
 from evalcore.runtime.caller import Caller
 from evalcore.web.i18n import t
+from evalcore.web.screens import MORE, PLACES, SCREENS
 from evalcore.web.visitor import caller
 
-
-@dataclass(frozen=True, slots=True)
-class Screen:
-    group: str
-    title: Message
-    icon: str
-    role: Role
-    script: str | None = None
-
-
-_QUESTIONS, _RUNS, _JUDGES = Message("Golden questions"), Message("Runs"), Message("Judges")
-_REVIEW, _FILES, _SETTINGS = Message("Review"), Message("Import and export"), Message("Settings")
-
-# By path in the URL, which is also the script's name in `pages/` unless one is given.
-SCREENS = {
-    "home": Screen("", Message("Home"), "home", "reviewer"),
-    "documents": Screen(_QUESTIONS, Message("Documents"), "description", "expert"),
-    "draft": Screen(_QUESTIONS, Message("Write questions"), "edit_note", "expert"),
-    "logs": Screen(_QUESTIONS, Message("From real users"), "forum", "expert"),
-    "generate": Screen(_QUESTIONS, Message("Draft with an LLM"), "auto_awesome", "expert"),
-    "vet": Screen(_QUESTIONS, Message("Vet drafts"), "fact_check", "expert"),
-    "questions": Screen(_QUESTIONS, Message("All questions"), "table_rows", "expert"),
-    "versions": Screen(_QUESTIONS, Message("Versions and balance"), "history", "expert"),
-    "runs": Screen(_RUNS, Message("Run a system"), "play_arrow", "expert"),
-    "results": Screen(_RUNS, Message("Results"), "analytics", "reviewer"),
-    "compare": Screen(_RUNS, Message("Compare runs"), "compare_arrows", "reviewer"),
-    "judge": Screen(_JUDGES, Message("Judge answers"), "gavel", "expert"),
-    "rubrics": Screen(_JUDGES, Message("Rubrics"), "rule", "expert"),
-    "improve": Screen(_JUDGES, Message("Improve the judge"), "school", "expert"),
-    "review": Screen(_REVIEW, Message("Review answers"), "rate_review", "reviewer"),
-    "agreement": Screen(_REVIEW, Message("Agreement"), "handshake", "reviewer"),
-    "team": Screen(_REVIEW, Message("Audits and team"), "groups", "expert"),
-    "adjudicate": Screen(_REVIEW, Message("Adjudicate"), "balance", "expert"),
-    "import": Screen(_FILES, Message("Import"), "upload", "expert", script="import_files"),
-    "export": Screen(_FILES, Message("Export"), "download", "expert"),
-    "endpoints": Screen(_SETTINGS, Message("Models and keys"), "key", "admin"),
-    "accounts": Screen(_SETTINGS, Message("Accounts and tokens"), "person", "reviewer"),
-    "workspace": Screen(_SETTINGS, Message("Backup and archive"), "inventory_2", "expert"),
-}
+_FOLLOW_TO_A_TAB = ("set", "run", "rubric")
 
 
 def menu(visitor: Caller) -> st.Page:
@@ -60,32 +21,80 @@ def menu(visitor: Caller) -> st.Page:
     """
     groups: dict[str, list[st.Page]] = {}
     for name, screen in SCREENS.items():
-        groups.setdefault(t(screen.group), []).append(_page(name, visitor.can(screen.role)))
+        group = screen.group if visitor.can("expert") or not screen.group else MORE
+        groups.setdefault(t(group), []).append(_page(name, visitor.can(screen.role)))
+    groups[t(MORE)] += [
+        st.Page(partial(_forward, path), title=t(tab.title), url_path=path, visibility="hidden")
+        for path, (_, tab) in PLACES.items()
+        if path not in SCREENS
+    ]
     return st.navigation(groups, position="top" if visitor.role else "hidden")
 
 
+def place_at(path: str) -> str:
+    """The tab that the address asks for on that screen, or else the path itself."""
+    asked = st.query_params.get("tab", "")
+    return asked if path in SCREENS and asked in SCREENS[path].tabs else path
+
+
+def heading(name: str) -> None:
+    """The title of the screen that has this tab, with a switch between its tabs."""
+    screen = SCREENS[PLACES[name][0]]
+    tabs = {path: t(tab.title) for path, tab in screen.tabs.items() if caller().can(tab.role)}
+
+    def switch() -> None:
+        kept = {key: st.query_params[key] for key in _FOLLOW_TO_A_TAB if key in st.query_params}
+        st.query_params.from_dict(_query(st.session_state["tab"], kept))
+
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        st.title(t(screen.title), width="content")
+        if len(tabs) > 1:
+            st.session_state["tab"] = name
+            st.segmented_control(
+                t(screen.title),
+                tabs,
+                format_func=tabs.__getitem__,
+                required=True,
+                key="tab",
+                on_change=switch,
+                label_visibility="collapsed",
+            )
+
+
 def link(name: str, label: str | None = None, **query: Any) -> None:
-    """A link to a screen, if the visitor may open it. `label` is Markdown."""
-    if caller().can(SCREENS[name].role):
-        st.page_link(_page(name), label=label, query_params=query)
+    """A link to a screen or a tab, if the visitor may open it. `label` is Markdown."""
+    screen, place = PLACES[name]
+    if caller().can(place.role):
+        label, icon = label or t(place.title), f":material/{place.icon}:"
+        st.page_link(_page(screen), label=label, icon=icon, query_params=_query(name, query))
 
 
 def count(name: str, label: str, **query: Any) -> None:
     """A figure that leads to the items behind it, for those who may open their screen."""
-    if caller().can(SCREENS[name].role):
+    if caller().can(PLACES[name][1].role):
         link(name, label, **query)
     else:
         st.markdown(label, width="content")
 
 
 def go(name: str, **query: Any) -> NoReturn:
-    st.switch_page(_page(name), query_params=query)
+    st.switch_page(_page(PLACES[name][0]), query_params=_query(name, query))
+
+
+def _forward(path: str) -> None:
+    query = {key: st.query_params.get_all(key) for key in st.query_params}
+    st.switch_page(_page(PLACES[path][0]), query_params=_query(path, query))
+
+
+def _query(name: str, query: dict[str, Any]) -> dict[str, Any]:
+    return query if name in SCREENS else query | {"tab": name}
 
 
 def _page(name: str, listed: bool = True) -> st.Page:
-    screen = SCREENS[name]
+    screen, tab = SCREENS[name], place_at(name)
+    script = f"tabs/{tab}" if tab in list(screen.tabs)[1:] else screen.script or name
     return st.Page(
-        ROOT / "pages" / f"{screen.script or name}.py",
+        ROOT / "pages" / f"{script}.py",
         title=t(screen.title),
         icon=f":material/{screen.icon}:",
         url_path=name,

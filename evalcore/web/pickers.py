@@ -1,14 +1,15 @@
 """Choosing a set, a run or a rubric. The choice is in the URL, and is kept between screens."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NoReturn
 
 import streamlit as st
 
 from evalcore.domain.collections import QuestionSet, Run
+from evalcore.domain.messages import Message
 from evalcore.domain.rubrics import Rubric
 from evalcore.web import navigation
-from evalcore.web.i18n import language, t
+from evalcore.web.i18n import language, plain, t
 from evalcore.web.visitor import caller
 from evalcore.workflows.admin import example
 from evalcore.workflows.judging import rubric_list
@@ -33,11 +34,35 @@ def in_url(parameter: str, value: object) -> dict[str, Any]:
     return {"key": key, "on_change": write}
 
 
+def id_in_url(parameter: str) -> int | None:
+    written = st.query_params.get(parameter, "")
+    return int(written) if written.isascii() and written.isdecimal() and len(written) < 19 else None
+
+
 def search_box(label: str, **options: Any) -> str:
     typed = st.text_input(
         label, type="search", placeholder=label, label_visibility="collapsed", **options
     )
     return (typed or "").strip()
+
+
+def filter_box(
+    parameter: str, label: Message, titles: Mapping[str, str], **options: Any
+) -> str | None:
+    """A select box that is empty until it narrows a table. It offers whatever the URL asks for."""
+    asked = st.query_params.get(parameter) or None
+    offered = {**titles, asked: asked} if asked and asked not in titles else titles
+    chosen: str | None = st.selectbox(
+        t(label),
+        list(offered),
+        index=None,
+        format_func=lambda value: offered.get(value, value),
+        placeholder=plain(label),
+        label_visibility="collapsed",
+        **in_url(parameter, asked),
+        **options,
+    )
+    return chosen
 
 
 def pick(

@@ -11,6 +11,7 @@ from evalcore.web.components import mount
 from evalcore.web.components.streamlit_internals import STYLESHEET
 from evalcore.web.i18n import t
 from evalcore.web.pickers import nothing_yet
+from evalcore.web.screens import PLACES
 from evalcore.web.visitor import caller
 
 # Set before the menu, whose icons would otherwise become a favicon fetched from Google.
@@ -24,8 +25,11 @@ top_bar.show(visitor)
 if visitor.role is None or st.query_params.get("invitation"):
     sign_in.show(visitor)
 else:
+    name = navigation.place_at(page.url_path or "home")
     try:
-        visitor.require(navigation.SCREENS[page.url_path or "home"].role)
+        # A task's page checks for itself whether the task is this visitor's.
+        by_task = name == "vet" and "task" in st.query_params
+        visitor.require("reviewer" if by_task else PLACES[name][1].role)
     except ForbiddenError as refusal:
         nothing_yet(t(refusal.message), "home")
     page.run()

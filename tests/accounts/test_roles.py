@@ -17,6 +17,7 @@ REVIEWERS_WRITE = {
     "accounts.change_password",
     "accounts.end_sessions",
     "blindness.note_shown",
+    "filtering.save_selection",
     "follow_up.flag_golden",
     "grading.add_cause",
     "grading.calls_behind",

@@ -10,8 +10,10 @@ from evalcore.stats.intervals import wilson
 from evalcore.workflows.agreement.correction import corrected_rate
 from evalcore.workflows.documents.documents import import_documents
 from evalcore.workflows.reports import measuring, ranked_answers, summary, wording
+from evalcore.workflows.reports.answer_table import Filters, find_answers
 from evalcore.workflows.reports.html_report import html_report
 from evalcore.workflows.reports.report import report_run
+from evalcore.workflows.review.filtering import Selection
 from evalcore.workflows.runs.run_list import list_runs
 from evalcore.workflows.transfer.answer_import import import_answers
 from tests.support.judging import add_run
@@ -64,10 +66,11 @@ def test_figures_overall_and_by_group(admin):
 def test_failures_are_sorted_and_showing_them_is_recorded(admin):
     layers = {"a1": "not_retrieved", "a2": "ranked_low", "a3": "unfaithful", "a4": "wrong"}
     worst = ranked_answers.worst_answers(admin, "v1", 5)
-    assert worst.failures == layers | {"a7": "error"}
-    assert report_run(admin, "v1").failures == dict.fromkeys(worst.failures.values(), 1)
-    hr = ranked_answers.worst_answers(admin, "v1", 5, metric="mrr@5", group=("category", "hr"))
-    assert list(hr.failures) == ["a1", "a2"]
+    assert worst == layers | {"a7": "error"}
+    assert report_run(admin, "v1").failures == dict.fromkeys(worst.values(), 1)
+    hr = find_answers(admin, Filters(Selection("v1"), group=("category", "hr"), short_on="mrr@5"))
+    assert list(hr.failures.values())[:2] == ["not_retrieved", "ranked_low"]
+    assert len(hr.answer_ids) == 2
     assert exposed(admin) == []
     shown = ranked_answers.show_answers(admin, "v1", ["a3", "a1"])
     assert shown["a3"].golden.question == question(3)["question"]

@@ -43,8 +43,11 @@ def test_only_the_views_that_list_answers_spoil_blindness(admin, screen):
         assert "door 0" not in shown
     assert screen("compare", view="trend").get("vega_lite_chart")
     assert exposures(admin) == 0
-    worst = html_of(screen("results", view="worst", of="correctness", by="category", group=MARKUP))
-    assert (worst.count("&lt;img src=x&gt;"), exposures(admin)) == (7, 7)
+    assert len(screen("answers").dataframe[0].value) == 10
+    assert exposures(admin) == 0
+    # This address is from the first release.
+    app = screen("results", view="worst", of="correctness", by="category", group=MARKUP)
+    assert (list(app.dataframe[0].value["answer"]), exposures(admin)) == ([MARKUP] * 7, 7)
     assert "door 6" in html_of(screen("compare", view="flips"))
     assert exposures(admin) == 14
 

@@ -3,14 +3,14 @@ from collections import Counter
 import pytest
 
 from evalcore.domain.errors import InputError
+from evalcore.domain.tasks import Assignment, Plan
 from evalcore.workflows.agreement.correction import corrected_rate
 from evalcore.workflows.agreement.report_card import measure_agreement
-from evalcore.workflows.review.assignments import Assignment, Plan, save_plan
 from evalcore.workflows.review.audits import draw_audit, draw_audits
 from evalcore.workflows.review.blindness import note_shown
 from evalcore.workflows.review.grading import calls_behind
 from evalcore.workflows.review.labels import label_table
-from tests.support.review_samples import exported, grades_of, load, row
+from tests.support.review_samples import assign, exported, grades_of, load, row
 
 
 def rate_of(admin, run="run"):
@@ -162,7 +162,7 @@ def test_a_half_finished_audit_gives_a_wider_interval_about_the_truth(admin, sit
 def test_a_category_whose_reviewer_has_not_begun_is_not_guessed_at(admin, sit):
     load(admin, [row(n, category="law" if n % 2 else "pay") for n in range(60)])
     people = (Assignment("lawyer", ("law",)), Assignment("late", ("pay",)))
-    save_plan(admin, "run", "correctness", Plan(assignments=people))
+    assign(admin, Plan(assignments=people))
     draw_audit(admin, "run", 30, seed=0)
     sit("lawyer", mode="audit").grade_all()
     assert rate_of(admin).corrected.low < 0.5

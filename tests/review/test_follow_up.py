@@ -15,10 +15,11 @@ from evalcore.workflows.review.follow_up import (
     fix_golden,
     flag_golden,
     outdated_count,
-    send_to_set,
 )
 from evalcore.workflows.review.grading import add_cause, list_causes
+from evalcore.workflows.review.keeping import as_draft, send_to_set
 from evalcore.workflows.review.labels import judges_on
+from evalcore.workflows.runs.run_list import list_runs
 from evalcore.workflows.transfer.exports import export_questions, export_reviews
 from evalcore.workflows.transfer.question_import import import_questions
 from tests.support.judging import judged
@@ -145,7 +146,7 @@ def test_a_reviewers_flag_sends_the_question_back_to_be_vetted(admin, sit):
 def test_a_bad_case_goes_to_a_set_once(admin, sit):
     load(admin, [row(0)])
     golden = sit("one").view.card.item.case.golden
-    added = send_to_set(admin, "regressions", golden)
+    added = send_to_set(admin, "regressions", as_draft(golden, list_runs(admin)[0], "a0"))
     assert (added.status, added.golden.origin) == ("draft", "failure")
     with pytest.raises(InputError, match="already"):
         send_to_set(admin, "regressions", replace(golden, question=golden.question.upper()))

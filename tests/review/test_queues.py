@@ -4,10 +4,10 @@ import pytest
 
 from evalcore.domain.errors import InputError, NotFoundError
 from evalcore.domain.reviews import Entry
+from evalcore.domain.tasks import Assignment, Plan
 from evalcore.workflows.review import leases
-from evalcore.workflows.review.assignments import Assignment, Plan, save_plan
 from evalcore.workflows.review.team import team_progress
-from tests.support.review_samples import exported, grades_of, load, row
+from tests.support.review_samples import assign, exported, grades_of, load, row
 
 
 def test_a_key_press_sent_twice_is_saved_once_even_to_a_new_desk(admin, sit):
@@ -128,7 +128,7 @@ def test_an_abandoned_item_comes_back(admin, sit, monkeypatch):
 
 def test_an_overlap_gives_that_share_of_items_to_two_people(admin, sit):
     load(admin, map(row, range(20)))
-    save_plan(admin, "run", "correctness", Plan(reviewers=2, overlap=0.25))
+    assign(admin, Plan(reviewers=2, overlap=0.25))
     counts = [len(sit(name).grade_all()) for name in ("one", "two")]
     assert counts == [20, pytest.approx(5, abs=1)]
     assert sit("three").key is None
@@ -137,7 +137,7 @@ def test_an_overlap_gives_that_share_of_items_to_two_people(admin, sit):
 def test_categories_go_to_their_people_and_the_rest_to_those_without_any(admin, sit):
     load(admin, [row(0, category="law"), row(1, category="pay"), row(2), row(3, category="law")])
     people = (Assignment("lawyer", ("law",), goal=1), Assignment("anyone"))
-    save_plan(admin, "run", "correctness", Plan(reviewers=2, assignments=people))
+    assign(admin, Plan(reviewers=2, assignments=people))
     lawyer = sit("lawyer")
     assert lawyer.view.goal == 1
     assert lawyer.grade_all() == ["a0", "a3"]
@@ -145,7 +145,7 @@ def test_categories_go_to_their_people_and_the_rest_to_those_without_any(admin, 
     assert sit("anyone").grade_all() == ["a1", "a2"]
     assert team_progress(admin, "run", "correctness", None).short_handed
     with pytest.raises(InputError, match="twice"):
-        save_plan(admin, "run", "correctness", Plan(assignments=(people[1], Assignment(" anyone"))))
+        assign(admin, Plan(assignments=(people[1], Assignment(" anyone"))))
 
 
 def test_each_reviewers_progress_pace_and_agreement(admin, sit):

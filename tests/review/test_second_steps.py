@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from evalcore.domain.errors import ConflictError, InputError
+from evalcore.domain.tasks import Assignment, Plan
 from evalcore.runtime import jobs
 from evalcore.runtime.caller import Caller, owner
 from evalcore.web.review.card_session import ReviewCardSession
@@ -15,7 +16,6 @@ from evalcore.workflows.questions.drafting import get_question
 from evalcore.workflows.questions.vetting import approve
 from evalcore.workflows.review import follow_up
 from evalcore.workflows.review.adjudication import adjudicate, dispute_of, list_conflicts
-from evalcore.workflows.review.assignments import Assignment, Plan, plan_of, save_plan
 from evalcore.workflows.review.audits import draw_audit
 from evalcore.workflows.review.labels import label_table
 from evalcore.workflows.review.queues import Selection
@@ -25,7 +25,7 @@ from tests.support.judging import judged
 from tests.support.llm_server import LLMServer, verdict
 from tests.support.product import wait_for
 from tests.support.review_cards import found, send, text_of
-from tests.support.review_samples import exported, grades_of, load, row
+from tests.support.review_samples import assign, exported, grades_of, load, row
 from tests.support.rows import jsonl
 
 TIE = {"x": "pass", "y": "fail"}
@@ -166,7 +166,7 @@ def test_a_flag_shows_until_the_question_is_vetted_again(admin, sit):
 
 def test_a_name_in_another_case_or_width_is_the_same_reviewer(admin, sit):
     load(admin, [row(0), row(1)])
-    save_plan(admin, "run", "correctness", Plan(assignments=(Assignment("Li", goal=2),)))
+    assign(admin, Plan(assignments=(Assignment("Li", goal=2),)))
     assert "assigned to Li, and you are here as “Wu”" in text_for(admin, "Wu")
     assert sit("li").grade("pass") == "a0"
     assert sit("ＬＩ").grade_all() == ["a1"]
@@ -174,21 +174,7 @@ def test_a_name_in_another_case_or_width_is_the_same_reviewer(admin, sit):
     assert (only.name, only.graded, only.goal) == ("li", 2, 2)
     with pytest.raises(InputError, match="twice"):
         twice = Plan(assignments=(Assignment("Li"), Assignment("LI")))
-        save_plan(admin, "run", "correctness", twice)
-
-
-def test_saving_the_plan_stops_at_a_colleagues_change(admin, screen):
-    load(admin, [row(0)])
-    app = screen("team", run="run")
-    theirs = Plan(assignments=(Assignment("Li"),))
-    save_plan(admin, "run", "correctness", theirs)
-    next(each for each in app.number_input if "per item" in each.label).set_value(3).run()
-    button(app, "Save the plan").click().run()
-    assert "someone changed the plan" in app.error[0].value
-    assert "Li: " in app.info[0].value
-    assert plan_of(admin, "run", "correctness") == theirs
-    button(app, "Save the plan").click().run()
-    assert plan_of(admin, "run", "correctness") == Plan(reviewers=3)
+        assign(admin, twice)
 
 
 def test_every_rivals_pairs_are_reviewed_and_named_once_graded(admin, sit):

@@ -1,3 +1,5 @@
+from evalcore.domain.tasks import Terms, Work
+from evalcore.workflows.tasks.giving import give
 from evalcore.workflows.transfer.answer_import import import_answers
 from evalcore.workflows.transfer.exports import export_reviews
 from tests.support.rows import jsonl, rows_of
@@ -33,3 +35,8 @@ def exported(admin, run="run"):
 
 def grades_of(exported_row):
     return [(g["reviewer"], g["label"], g["blind"]) for g in exported_row.get("grades", [])]
+
+
+def assign(caller, plan):
+    """Give a task to grade the whole run."""
+    return give(caller, Work("grade", run="run", rubrics=("correctness",)), Terms(plan))

@@ -3,7 +3,7 @@
 import pytest
 
 from evalcore.web.i18n import escape
-from evalcore.web.navigation import SCREENS
+from evalcore.web.screens import PLACES
 from evalcore.workflows.admin import example
 
 
@@ -15,7 +15,7 @@ def problems(app):
 def test_every_screen_opens_empty_and_on_the_example(screen, admin, language):
     for fill in (lambda _: None, example.load_if_new):
         fill(admin)
-        assert {name: p for name in SCREENS if (p := problems(screen(name, language)))} == {}
+        assert {name: p for name in PLACES if (p := problems(screen(name, language)))} == {}
 
 
 def test_escaping_leaves_no_markdown():

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from evalcore.domain.files import File
 from evalcore.runtime.caller import Caller
 from evalcore.runtime.workspace import Workspace
-from evalcore.web.navigation import SCREENS
+from evalcore.web.screens import PLACES
 from evalcore.workflows.documents.documents import import_documents
 from evalcore.workflows.transfer.answer_import import import_answers
 from evalcore.workflows.transfer.question_import import import_questions
@@ -72,7 +72,7 @@ def test_no_screen_renders_what_users_wrote(product, page):
     page.on("request", lambda request: fetched.append(request.url))
     query = urlencode({"run": marked("run"), "set": marked("set")})
     showing = set()
-    for name in SCREENS:
+    for name in PLACES:
         visit(page, f"{url}/{name.replace('home', '')}?{query}")
         expect(page.get_by_text("Something went wrong")).to_have_count(0)
         assert page.locator(RENDERED).count() == 0, name

@@ -65,4 +65,4 @@ def show_slices(
     st.dataframe(frame, hide_index=True, column_config=columns, placeholder="")
     if clicked := st.session_state.get(key):
         chosen = {parameter: names[clicked["row"]], "show": "disagreements"}
-        navigation.go("review", **{**query, **chosen})
+        navigation.go("answers", **{**query, **chosen})

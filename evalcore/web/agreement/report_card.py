@@ -58,7 +58,9 @@ def side_by_side(report: Agreement) -> None:
             st.caption(
                 t("No item has two reviewers yet. Their agreement is the judge's yardstick.")
             )
-            navigation.link("team", t("Set up an overlap"), run=report.run, rubric=report.rubric)
+            navigation.link(
+                "tasks", t("Set up an overlap"), new="audit", run=report.run, rubric=report.rubric
+            )
     st.caption(
         t(
             "Kappa and alpha are agreement beyond chance: 0 is guessing, and 1 is perfect. "
@@ -115,7 +117,7 @@ def confusion(report: Agreement, picked: PickedRun) -> None:
                     width="stretch",
                 ):
                     filters = {"human": human, "verdict": verdict, "basis": report.basis}
-                    navigation.go("review", **picked.query, **filters)
+                    navigation.go("answers", **picked.query, **filters)
             last.text(figure(report.recall[human]))
     wrong_passes, wrong_fails = report.false_pass_rate, report.false_fail_rate
     if wrong_passes and wrong_fails and wrong_passes.n and wrong_fails.n:
@@ -124,7 +126,7 @@ def confusion(report: Agreement, picked: PickedRun) -> None:
             t("It passes {passed} of the bad answers, and fails {failed} of the good.", **rates)
         )
     label = t("List all the disagreements")
-    navigation.link("review", label, **picked.query, show="disagreements", basis=report.basis)
+    navigation.link("answers", label, **picked.query, show="disagreements", basis=report.basis)
 
 
 def weak_spots(report: Agreement, picked: PickedRun) -> None:
@@ -151,7 +153,7 @@ def weak_spots(report: Agreement, picked: PickedRun) -> None:
             st.caption(t("Nobody has tagged a cause on the review card yet."))
         for cause, count in report.causes.items():
             label = f"{t(cause_name(cause))} · {count:,}"
-            navigation.link("review", label, **picked.query, cause=cause)
+            navigation.link("answers", label, **picked.query, cause=cause)
 
 
 def details(report: Agreement) -> None:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from evalcore.domain import limits
 from evalcore.domain.collections import Run
 from evalcore.models import local
 from evalcore.runtime import concurrency
@@ -12,6 +13,7 @@ from evalcore.web.i18n import language, plain, t
 from evalcore.web.job_panel import show_jobs
 from evalcore.web.models.endpoint_picker import pick_endpoint
 from evalcore.web.notices import attempt, done
+from evalcore.web.pickers import id_in_url
 from evalcore.web.visitor import caller
 from evalcore.workflows.judging import batch_messages, batches, judges, rubric_list
 from evalcore.workflows.judging.batch_messages import Judged
@@ -40,12 +42,8 @@ def choose(run: Run) -> Batch | None:
     if by_llm and endpoint is None:
         return None
 
-    rubrics = rubric_list.list_rubrics(caller())
-    offered = [
-        name
-        for name, rubric in rubrics.items()
-        if not rubric.archived and (by_llm or rubric.traits.local_method)
-    ]
+    rubrics = rubric_list.rubrics_for(caller(), run.name)
+    offered = [name for name, each in rubrics.items() if by_llm or each.traits.local_method]
     asked = st.query_params.get("rubric")
     names = st.pills(
         t("Rubrics"),
@@ -55,6 +53,15 @@ def choose(run: Run) -> Batch | None:
         default=[asked] if asked in offered else offered[:1],
         format_func=lambda name: t("{text}", text=rubrics[name].words(language()).title),
     )
+    known = rubric_list.list_rubrics(caller()).values()
+    if left_out := [each for each in known if not each.archived and each.name not in rubrics]:
+        titles = ", ".join(each.words(language()).title for each in left_out)
+        text = t(
+            "Not offered, as this run has no golden answers or no contexts for them: {names}.",
+            names=titles,
+        )
+        st.caption(text)
+    sample, selection = _part_to_judge(run)
     against = _second_run(run) if any(rubrics[name].scale == "pair" for name in names) else None
 
     with st.expander(t("More settings")):
@@ -71,7 +78,29 @@ def choose(run: Run) -> Batch | None:
                 value=None,
                 placeholder=f"{usual:g}" if usual else plain("No limit"),
             )
-    return Batch(run.name, endpoint, tuple(names), name or None, against, limit, per_minute)
+    batch = Batch(run.name, endpoint, tuple(names), name or None, against, limit, per_minute)
+    return replace(batch, sample=sample, selection=selection)
+
+
+def _part_to_judge(run: Run) -> tuple[int | None, int | None]:
+    """The size of a random sample, or the id of a selection, or neither for the whole run."""
+    selection = id_in_url("selection")
+    if st.session_state.setdefault(f"run_of_selection_{selection}", run.id) != run.id:
+        selection = None
+    parts = {"picked": t("The answers that you selected")} if selection else {}
+    parts |= {"all": t("Every answer"), "sample": t("A random sample")}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        part = st.segmented_control(
+            t("Which answers"),
+            parts,
+            default="picked" if selection else "sample" if run.traffic else "all",
+            format_func=parts.__getitem__,
+            required=True,
+        )
+        if part != "sample":
+            return None, selection if part == "picked" else None
+        hint = t("400 answers give the pass rate to within 5 points, however large the run is.")
+        return st.number_input(t("How many"), 2, limits.ROWS, 400, 100, help=hint, width=150), None
 
 
 def show_outdated(run: Run) -> None:

@@ -10,6 +10,7 @@ import streamlit as st
 from evalcore.domain.collections import QuestionSet
 from evalcore.domain.messages import Message
 from evalcore.domain.questions import Question, Status
+from evalcore.web import navigation
 from evalcore.web.display import DIFFICULTIES, message_lines, value_name
 from evalcore.web.i18n import plain, t
 from evalcore.web.notices import attempt
@@ -59,8 +60,14 @@ def show_buttons(chosen: QuestionSet, shown: Sequence[Line | Question]) -> None:
     button(t("Back to draft"), "undo", {"approved", "rejected"}, partial(_run_and_report, reopen))
     button(refile, "label", statuses, partial(st.dialog(refile)(_refile), chosen))
     button(transfer, "move_item", statuses, partial(st.dialog(transfer)(_transfer), chosen))
+    button(t("Give to someone"), "assignment_ind", {"draft", "stale"}, partial(_give, chosen))
     if pressed := st.session_state.pop("bulk_pressed", None):
         pressed()
+
+
+def _give(chosen: QuestionSet, seen: Chosen) -> None:
+    st.session_state["questions_to_give"] = chosen.id, set(seen)
+    navigation.go("tasks", new="vet", set=chosen.name)
 
 
 def _run_and_report(workflow: Callable[..., list[Message]], *arguments: Any) -> None:

@@ -38,7 +38,7 @@ def show_checks(
             st.markdown(f":orange[:material/content_copy:] {t('The set may already have this.')}")
             _side_by_side(golden, kept)
             # Merging would leave out an edit that is not saved yet.
-            if question and question.golden == golden:
+            if question and question.golden == golden and caller().can("expert"):
                 _merge_buttons(question, kept, key)
     return {flag.kind for flag in checked.flags}
 

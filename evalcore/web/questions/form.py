@@ -135,7 +135,8 @@ def show_help(
     if "history" in show_checks(set_id, golden, question, key=f"{form.id}_checks"):
         history_button(form, key="suggest_history")
     suggest_points(form, golden)
-    if golden.evidence and (golden.golden_answers or golden.key_points):
+    is_complete = golden.evidence and (golden.golden_answers or golden.key_points)
+    if is_complete or not caller().can("expert"):
         return
     if taken := suggest(golden, key=f"{form.id}_suggest"):
         for evidence in taken.evidence:

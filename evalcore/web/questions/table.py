@@ -11,7 +11,7 @@ from evalcore.domain.hashes import hash_of
 from evalcore.domain.messages import Message
 from evalcore.web.display import value_name
 from evalcore.web.i18n import plain, t
-from evalcore.web.pickers import in_url, nothing_yet, search_box
+from evalcore.web.pickers import filter_box, in_url, nothing_yet, search_box
 from evalcore.web.questions import bulk
 from evalcore.web.questions.chat import lead_up
 from evalcore.web.questions.checks import show_duplicates
@@ -46,7 +46,9 @@ def show_table(chosen: QuestionSet) -> None:
         with box:
             counts = sorted(found.facets[name].items())
             titles = {value: f"{_title(name, value)} ({count:,})" for value, count in counts}
-            _filter_box(name, _FILTERS[name], titles)
+            if wanted := asked.get(name):
+                titles.setdefault(wanted, _title(name, wanted))
+            filter_box(name, _FILTERS[name], titles)
     with last:
         found = _by_checks(chosen, found)
     actions, grid = st.container(), st.container()
@@ -72,26 +74,12 @@ def _title(facet: str, value: str) -> str:
 def _by_checks(chosen: QuestionSet, found: Found) -> Found:
     """Checking a whole set takes a moment, so it waits until this filter is used."""
     titles = {"warned": plain("With warnings"), "clean": plain("No warnings")}
-    _filter_box("checks", Message("Checks"), titles)
+    filter_box("checks", Message("Checks"), titles)
     if (wanted := st.query_params.get("checks")) not in titles:
         return found
     flags = checks.flags_in_set(caller(), chosen.id)
     lines = [each for each in found.lines if bool(flags.get(each.id)) == (wanted == "warned")]
     return replace(found, lines=lines)
-
-
-def _filter_box(name: str, label: Message, titles: dict[str, str]) -> None:
-    if asked := st.query_params.get(name) or None:
-        titles.setdefault(asked, _title(name, asked))
-    st.selectbox(
-        t(label),
-        titles,
-        index=None,
-        format_func=titles.__getitem__,
-        placeholder=plain(label),
-        label_visibility="collapsed",
-        **in_url(name, asked),
-    )
 
 
 def _grid(lines: list[Line]) -> list[Line]:

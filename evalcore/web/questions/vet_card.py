@@ -22,7 +22,7 @@ _REASONS = (
 )
 
 
-def card_tree(shown: Sourced | None, *, can_undo: bool) -> Element:
+def card_tree(shown: Sourced | None, *, can_undo: bool, can_write: bool) -> Element:
     """The card stays when no question is left, so that the last action can still be undone."""
     question = shown.question if shown else None
     empty = [element("h3"), element("h2", plain("Nothing here is waiting for you."))]
@@ -36,7 +36,9 @@ def card_tree(shown: Sourced | None, *, can_undo: bool) -> Element:
         button("", "r", plain("Reject"), data_act="reject", disabled=not question),
         button("", "s", plain("Skip"), data_act="skip", disabled=not question),
         button("", "u", plain("Undo"), data_act="undo", disabled=not can_undo),
-        button("", "f", plain("Follow up"), data_act="follow", disabled=not question),
+        button("", "f", plain("Follow up"), data_act="follow", disabled=not question)
+        if can_write
+        else None,
     )
     body = element("div.body", *([*_content(shown.question), *_rows(shown)] if shown else empty))
     return element("article.card", body, actions, _reasons(), element("p.status", role="status"))

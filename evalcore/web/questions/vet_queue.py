@@ -49,8 +49,10 @@ def _follow_link() -> None:
             st.query_params["set"] = name
 
 
-def pick_kind(queue: Queue) -> str:
+def pick_kind(queue: Queue, place: Container | None) -> str:
     """Only kinds that have questions are offered, so an empty one never hides the others."""
+    if place is None:
+        return _ALL
     titles = {_ALL: plain("Everything")}
     titles |= {kind: plain(title) for kind, title in _KINDS.items() if queue[kind]}
     if (asked := st.query_params.get("show", _ALL)) not in titles:
@@ -59,7 +61,7 @@ def pick_kind(queue: Queue) -> str:
         del st.query_params["show"]
         asked = _ALL
     start = in_url("show", asked)
-    return str(st.selectbox(t("Show"), titles, format_func=titles.__getitem__, **start))
+    return str(place.selectbox(t("Show"), titles, format_func=titles.__getitem__, **start))
 
 
 def in_order(queue: Queue, chosen_kind: str) -> list[int]:

@@ -64,7 +64,10 @@ class VettingSession(CardSession[VetAction]):
         # An action is about the revision and flags on screen, and how approving would update it.
         about = question and (question.revision_id, question.status, len(question.flags))
         item = hash_of(about, shown and (shown.mended, list(shown.places.values())))
-        tree = translated(card_tree(shown, can_undo=bool(self.history)), self.language)
+        tree = translated(
+            card_tree(shown, can_undo=bool(self.history), can_write=caller().can("expert")),
+            self.language,
+        )
         self._view = {"item": item, "question": question.key if question else "", "tree": tree}
         return shown
 
@@ -73,7 +76,8 @@ class VettingSession(CardSession[VetAction]):
         self.show("vet_card", hash_of("vet", self._name, set_id), version)
 
     def view(self, caller: Caller) -> Reply:
-        caller.require("expert")
+        if not (caller.can("expert") or caller.is_asked_to_vet()):
+            caller.require("expert")
         return self._view
 
     def perform(self, caller: Caller, action: VetAction) -> None:
@@ -98,6 +102,7 @@ class VettingSession(CardSession[VetAction]):
             self.edit = editor.begin(shown)
             return
         if action.act == "follow":
+            caller.require("expert")
             self.followed = question
             return
         done: Vetted | int = question.id

@@ -10,15 +10,17 @@ from evalcore.web import navigation, tables
 from evalcore.web.i18n import plain, t
 from evalcore.web.job_panel import show_jobs
 from evalcore.web.pickers import pick
-from evalcore.web.reports.cells import answer_cell, question_cell
+from evalcore.web.reports.cells import question_cell
 from evalcore.web.reports.choices import Lens, pick_metric
 from evalcore.web.reports.links import behind, rubrics_with
+from evalcore.web.reports.trend import interval_chart
 from evalcore.web.tables import bar, labels, link, noted, table, titles
 from evalcore.web.visitor import caller
-from evalcore.workflows.reports import excerpts, measuring, ranked_answers, wording
+from evalcore.workflows.judging.rubric_list import list_rubrics
+from evalcore.workflows.reports import excerpts, measuring, ranked_answers, user_ratings, wording
 from evalcore.workflows.reports.coverage import whose_ticks
 from evalcore.workflows.reports.report import report_run
-from evalcore.workflows.reports.results import KeyPoints, Report
+from evalcore.workflows.reports.results import Dimension, Figures, KeyPoints, Report
 from evalcore.workflows.reports.scope import if_rated
 
 _SIMILARITY = "semantic_similarity"
@@ -36,7 +38,7 @@ def overview(report: Report, lens: Lens) -> None:
         rows.append(f"{tables.rubric_titles()[rubric]} · {plain(wording.LABELS['shares'])}")
         query = behind(report.run, report.coverage, rubric)
         for label, share in shares.items():
-            title = link(label, "review", **query, verdict=label, show="all")
+            title = link(label, "answers", **query, verdict=label)
             rows.append(_row(title, share, report.coverage[rubric].due))
     with left:
         table(labels("metric", *_COLUMNS), rows)
@@ -51,7 +53,7 @@ def overview(report: Report, lens: Lens) -> None:
 
 
 def breakdown(report: Report, lens: Lens) -> None:
-    dimensions = {str(name): name for name in wording.DIMENSIONS}
+    dimensions = {str(name): name for name in wording.DIMENSIONS if name != "week"}
     with st.container(horizontal=True):
         with st.container(width=200):
             chosen = pick(
@@ -64,75 +66,42 @@ def breakdown(report: Report, lens: Lens) -> None:
             [name for name in report.metrics if not name.endswith("_corrected")], report
         )
     by = dimensions[chosen]
-    judge = if_rated(caller(), report.run, lens.judge, [metric])
-    found = report_run(caller(), report.run, [lens.k], [metric], judge, [by]).breakdowns[by]
-    figures = {group: each[metric] for group, each in found.metrics.items() if metric in each}
+    figures, answers = _by_group(report, lens, metric, by)
     if not figures:
         st.info(t("The questions of this run do not say this, so there is nothing to group by."))
         return
     sign = -1 if wording.lower_is_better(metric) else 1
-    query = {"run": report.run, **lens.query, "view": "worst", "of": metric, "by": by}
+    query = _answers_short_on(report, lens, metric) | {"by": by}
     ordered = sorted(figures, key=lambda g: (not figures[g].n, sign * (figures[g].value or 0)))
-    rows = [
-        _row(link(g, "results", **query, group=g), figures[g], found.answers[g]) for g in ordered
-    ]
+    rows = [_row(link(g, "answers", **query, group=g), figures[g], answers[g]) for g in ordered]
     table([plain("Weakest first"), *labels(*_COLUMNS)], rows)
 
 
-def worst(report: Report, lens: Lens) -> None:
-    layers = {f"#{failure}": failure for failure in report.failures or ()}
-    options = (
-        {"#": plain("All failures")}
-        | {option: plain(DIAGNOSES[failure].title) for option, failure in layers.items()}
-        | titles((name for name in report.metrics if not name.endswith("_corrected")), report)
-    )
-    by = next((name for name in wording.DIMENSIONS if name == st.query_params.get("by")), None)
-    group = st.query_params.get("group")
-    row = st.container(horizontal=True, vertical_alignment="bottom")
-    with row, st.container(width=340):
-        of = pick("of", t("Answers that fall short on"), list(options), options.__getitem__)
-    found = ranked_answers.worst_answers(
-        caller(),
-        report.run,
-        lens.k,
-        failure=layers.get(of),
-        metric=of if of in report.metrics else None,
-        group=(by, group) if by and group else None,
-        judge=lens.judge,
-    )
-    if by and group and row.button(t("Only “{group}”", group=group), icon=":material/close:"):
-        del st.query_params["group"]
-        st.rerun()
-    if not found.total:
-        st.info(t("No answer falls short here."))
-        return
+def weeks(report: Report, lens: Lens) -> None:
+    metric = pick_metric([n for n in report.metrics if not n.endswith("_corrected")], report)
+    figures, answers = _by_group(report, lens, metric, "week")
+    st.altair_chart(interval_chart(figures, plain("Week of")), height=240)
+    query = _answers_short_on(report, lens, metric) | {"by": "week"}
+    rows = [_row(link(w, "answers", **query, group=w), figures[w], answers[w]) for w in figures]
+    table([plain("Week of"), *labels(*_COLUMNS)], rows[::-1])
+    st.caption(t("A week starts on Monday, in UTC. Its link lists the answers that fall short."))
+
+
+def _by_group(
+    report: Report, lens: Lens, metric: str, by: Dimension
+) -> tuple[Figures, dict[str, int]]:
+    """Each group's figure on the metric, and how many answers it has."""
+    judge = if_rated(caller(), report.run, lens.judge, [metric])
+    found = report_run(caller(), report.run, [lens.k], [metric], judge, [by]).breakdowns[by]
+    return {g: each[metric] for g, each in found.metrics.items() if metric in each}, found.answers
+
+
+def _answers_short_on(report: Report, lens: Lens, of: str) -> dict[str, object]:
+    """The parameters that list the answers behind a metric or a layer of failure."""
     metric = report.key_points.rubric if report.key_points and of == "#incomplete" else of
     about_contexts = of in ("#unfaithful", measuring.CITATION_SUPPORT)
     query = behind(report.run, report.coverage, metric, "faithful" if about_contexts else "correct")
-    with row:
-        navigation.link("review", t("Review these"), **query, answer=list(found.failures))
-    st.caption(
-        t(
-            "The worst {shown} of {total:,}. Having seen them here, your grades of them will not "
-            "count as blind.",
-            shown=len(found.failures),
-            total=found.total,
-        )
-    )
-    shown = ranked_answers.show_answers(caller(), report.run, list(found.failures))
-    table(
-        labels("question", "answer", "golden", "failure"),
-        [
-            [
-                question_cell(shown[key].golden, **query, answer=key),
-                answer_cell(shown[key]),
-                plain(excerpts.expected(shown[key].golden)),
-                plain(DIAGNOSES[failure].title) if failure else "",
-            ]
-            for key, failure in found.failures.items()
-        ],
-        texts=True,
-    )
+    return {**query, "k": lens.k, "of": of}
 
 
 def missed_points(report: Report, points: KeyPoints) -> None:
@@ -146,7 +115,7 @@ def missed_points(report: Report, points: KeyPoints) -> None:
     query = behind(report.run, report.coverage, points.rubric)
     rows = [
         [
-            link(excerpts.shortened(point.text), "review", **query, answer=point.answers),
+            link(excerpts.shortened(point.text), "answers", **query, answer=point.answers),
             question_cell(shown[point.answers[0]].golden, **query, answer=point.answers[0]),
             f"{point.missed:,} / {point.due:,}",
         ]
@@ -156,6 +125,17 @@ def missed_points(report: Report, points: KeyPoints) -> None:
 
 
 def ratings(report: Report) -> None:
+    for rubric, found in report.rating_agreement.items():
+        said = user_ratings.agreement_in_words(tables.rubric_titles()[rubric], found)
+        st.markdown(" ".join(map(t, said)))
+        query, passes = (
+            behind(report.run, report.coverage, rubric),
+            list_rubrics(caller())[rubric].passes,
+        )
+        label = t("Answers that users disliked and the judge passed")
+        navigation.link("answers", label, **query, rating="down", verdict=passes[-1])
+    if not report.rating_correlation:
+        return
     st.write(t(wording.tracking(report)))
     figures, named = report.rating_correlation, titles(report.rating_correlation, report)
     rows = [_row(named[name], figures[name], report.answers, lowest=-1) for name in figures]
@@ -166,7 +146,7 @@ def _metric_row(report: Report, lens: Lens, name: str, title: str) -> list[str]:
     if name.endswith("_corrected"):
         linked = link(title, "agreement", **behind(report.run, report.coverage, name))
     else:
-        linked = link(title, "results", run=report.run, **lens.query, view="worst", of=name)
+        linked = link(title, "answers", **_answers_short_on(report, lens, name))
     tone = "worse" if wording.lower_is_better(name) else ""
     return _row(linked, report.metrics[name], report.total(name), tone=tone)
 
@@ -187,10 +167,10 @@ def _failures(report: Report, lens: Lens) -> None:
     if not report.failures:
         st.caption(t("No answer is known to have failed."))
         return
-    query = {"run": report.run, **lens.query, "view": "worst"}
     rows = []
     for failure, count in report.failures.items():
-        title = link(plain(DIAGNOSES[failure].title), "results", **query, of=f"#{failure}")
+        query = _answers_short_on(report, lens, f"#{failure}")
+        title = link(plain(DIAGNOSES[failure].title), "answers", **query)
         rows.append([noted(title, plain(DIAGNOSES[failure].advice)), f"{count:,}"])
     table([], rows, texts=True)
 

@@ -46,7 +46,7 @@ def trend(base: Run, new: Run, lens: Lens) -> None:
         figures = {
             run: g[chosen][metric] for run, g in groups.items() if metric in g.get(chosen, ())
         }
-    st.altair_chart(_chart(figures, base.name), height=300)
+    st.altair_chart(interval_chart(figures, plain("Run"), base.name), height=300)
     st.caption(
         t(
             "Bars are 95% intervals, and the dashed line is “{base}”. Each run is scored on all "
@@ -64,7 +64,8 @@ def trend(base: Run, new: Run, lens: Lens) -> None:
             st.warning(t(gap), icon=":material/warning:")
 
 
-def _chart(figures: Mapping[str, Estimate], base: str) -> Any:
+def interval_chart(figures: Mapping[str, Estimate], each_is: str, base: str | None = None) -> Any:
+    """A line through the figures with their intervals, and a dashed one at that of `base`."""
     rows = [
         {"run": run, "value": f.value, "low": f.low, "high": f.high, "n": f.n, "span": interval(f)}
         for run, f in figures.items()
@@ -75,7 +76,7 @@ def _chart(figures: Mapping[str, Estimate], base: str) -> Any:
     runs = alt.Chart({"values": rows}).encode(
         x=alt.X("run:N", sort=None, title=None, axis=names),
         tooltip=[
-            alt.Tooltip("run:N", title=plain("Run")),
+            alt.Tooltip("run:N", title=each_is),
             alt.Tooltip("value:Q", title=plain("Value"), format=".3f"),
             alt.Tooltip("span:N", title=plain("95% interval")),
             alt.Tooltip("n:Q"),

@@ -8,6 +8,7 @@ from evalcore.domain.messages import Message
 from evalcore.domain.questions import ReviewFlag
 from evalcore.domain.reviews import Grade, takes_marks
 from evalcore.domain.text import Language
+from evalcore.domain.user_ratings import RatingScale
 from evalcore.web.components.elements import Child, Element, button, element
 from evalcore.web.display import cause_name, label_name
 from evalcore.web.review import content, key_points, panels
@@ -29,6 +30,7 @@ class CardLayout:
     language: Language
     causes: Sequence[str]
     is_expert: bool
+    ratings: RatingScale | None
 
     def tree(self, view: View, status: Message | None) -> Element:
         if view.card is None:
@@ -120,7 +122,23 @@ class CardLayout:
         return [
             *(element("span.badge.info", each) for each in badges),
             *(element("span.badge", each) for each in card.item.case.golden.categories[:3]),
+            *self._from_traffic(card),
         ]
+
+    def _from_traffic(self, card: Card) -> list[Child]:
+        """The user's rating would colour a blind grade as a verdict would, and so could a trace."""
+        answer, shown = card.item.case.answer, list[Child]()
+        if card.mine is None and self.session.scope.mode == "audit":
+            return shown
+        if self.ratings and answer.user_rating is not None:
+            rating = Message(
+                "User's rating: {rating}", rating=self.ratings.shown(answer.user_rating)
+            )
+            shown.append(element("span.badge", rating, data_testid="user-rating"))
+        if answer.trace_url and answer.trace_url.lower().startswith(("http://", "https://")):
+            elsewhere = {"href": answer.trace_url, "target": "_blank", "rel": "noreferrer"}
+            shown.append(element("a.badge.info", Message("Trace"), " ↗", **elsewhere))
+        return shown
 
     def _navigation(self, view: View, status: Message | None) -> list[Child]:
         only_moving = view.card and (view.card.mine or self.session.queue.is_list)
@@ -246,7 +264,9 @@ class CardLayout:
             )
             buttons.append(_command("", "", Message("Check again"), data_act="retry"))
         buttons.append(_command("", "", Message("See the agreement"), data_ask="agreement"))
-        if queue.selection.show == "ungraded" and queue.selection.mode != "mistakes":
+        if queue.selection.task:
+            buttons.append(_command("", "", Message("Your tasks"), data_ask="home"))
+        elif queue.selection.show == "ungraded" and queue.selection.mode != "mistakes":
             buttons.append(_command("", "", Message("Give second opinions"), data_ask="second"))
         said = element("h2", title), element("p.text", queue.reason)
         return element(

@@ -23,6 +23,7 @@ from evalcore.workflows.review.follow_up import item_of
 from evalcore.workflows.review.grading import ReviewScope, list_causes
 from evalcore.workflows.review.queues import Selection
 from evalcore.workflows.review.review_session import open_session
+from evalcore.workflows.runs.run_list import rating_scale_of
 
 Id = Annotated[int, Field(ge=0, lt=2**63)]
 
@@ -61,8 +62,14 @@ class ReviewCardSession(CardSession[ReviewAction]):
         caller = identify()
         self.session, self._stay = open_session(caller, selection), stay
         self._reviewer = self.session.scope.reviewer
+        ratings = rating_scale_of(caller, selection.run)
         self._layout = CardLayout(
-            self.session, self._reviewer, language, list_causes(caller), caller.can("expert")
+            self.session,
+            self._reviewer,
+            language,
+            list_causes(caller),
+            caller.can("expert"),
+            ratings,
         )
         self._status: Message | None = None
         self._refusal: Message | None = None

@@ -8,14 +8,17 @@ import streamlit as st
 from evalcore.domain import limits
 from evalcore.domain.messages import Message
 from evalcore.domain.reviews import Basis, Mode
+from evalcore.domain.tasks import Task
+from evalcore.web import navigation
 from evalcore.web.display import cause_name, label_name
 from evalcore.web.i18n import escape, plain, t
-from evalcore.web.pickers import in_url
+from evalcore.web.pickers import id_in_url, in_url
 from evalcore.web.review.run_picker import PickedRun, other_rubrics
 from evalcore.web.visitor import caller
+from evalcore.workflows.review.filtering import UNSCORED, Selection, Show
 from evalcore.workflows.review.grading import list_causes
 from evalcore.workflows.review.labels import categories_of
-from evalcore.workflows.review.queues import UNSCORED, Selection, Show, awaiting_audit, rivals_of
+from evalcore.workflows.review.queues import awaiting_audit, rivals_of
 from evalcore.workflows.review.readings import audited_with
 
 _MODES: dict[Mode, Message] = {
@@ -33,7 +36,7 @@ _SHOWS: dict[Show, Message] = {
 }
 _SHOWS_IN: dict[Mode, list[Show]] = {"spot": list(_SHOWS), "audit": ["ungraded", "second", "mine"]}
 _FROM_LINKS = ("answer", "basis", "length", "period")
-_NARROWING = ("verdict", "human", "category", "cause", "against", *_FROM_LINKS)
+_NARROWING = ("verdict", "human", "category", "cause", "against", "selection", *_FROM_LINKS)
 
 
 def pick_selection(picked: PickedRun) -> Selection:
@@ -45,7 +48,9 @@ def pick_selection(picked: PickedRun) -> Selection:
         asked.update(mode="audit", rubric=audited)
         if audited != rubric:
             st.rerun()
-    mode = _choice("mode", t("Way of reviewing"), _MODES)
+    ties = {"adjudicate": Message("Settle ties")} if caller().can("expert") else {}
+    if (mode := _choice("mode", t("Way of reviewing"), {**_MODES, **ties})) in ties:
+        navigation.go("adjudicate", run=run, rubric=rubric)
     narrowed = mode != "audit" and any(name in asked for name in _NARROWING)
     # A link to particular items, or to people's labels or causes, must show graded items too.
     if mode == "spot" and any(name in asked for name in ("human", "cause", *_FROM_LINKS)):
@@ -62,6 +67,20 @@ def pick_selection(picked: PickedRun) -> Selection:
         if narrowed:
             st.button(t("Clear the filters"), on_click=_clear)
     return Selection(run, rubric, picked.judge, mode, show, goal=goal, also=also, **filters)
+
+
+def selection_for(task: Task, picked: PickedRun) -> Selection:
+    rubric, *also = task.work.rubrics
+    mode: Mode = "audit" if task.work.kind == "audit" else "spot"
+    return Selection(
+        picked.run.name,
+        rubric,
+        picked.judge,
+        mode,
+        also=tuple(also),
+        saved=task.work.selection,
+        task=task.id,
+    )
 
 
 def _also(picked: PickedRun) -> tuple[str, ...]:
@@ -105,6 +124,7 @@ def _filters(picked: PickedRun) -> dict[str, Any]:
         "length": asked.get("length"),
         "period": asked.get("period"),
         "answers": tuple(asked.get_all("answer")),
+        "saved": id_in_url("selection"),
     }
 
 

@@ -18,7 +18,7 @@ from evalcore.web.visitor import caller
 from evalcore.workflows.documents import pages
 from evalcore.workflows.questions.drafting import get_question
 from evalcore.workflows.questions.question_sets import list_sets
-from evalcore.workflows.review import follow_up, grading
+from evalcore.workflows.review import follow_up, grading, keeping
 from evalcore.workflows.review.follow_up import FixPreview, StandIn
 from evalcore.workflows.review.grading import ReviewScope
 
@@ -43,7 +43,7 @@ def open_dialog(ask: str, scope: ReviewScope, item_id: int) -> None:
 def show_last_fix() -> bool:
     """How the last fix of a golden answer is going. True while it is being judged."""
     run, fixed = st.session_state.get("last_fix", (None, None))
-    if not fixed or run != st.query_params.get("run"):
+    if not fixed or run != st.query_params.get("run", run if "task" in st.query_params else ""):
         return False
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container():
@@ -186,12 +186,10 @@ def _add_to_set(scope: ReviewScope, item: Item) -> None:
         )
         if st.form_submit_button(t("Add to a set"), type="primary"):
             answers = tuple(each for each in (answer, *golden.golden_answers[1:]) if each.strip())
-            source = {"from_run": scope.run.name, "from_answer": item.answer_key}
-            case = replace(
-                golden, question=question, golden_answers=answers, metadata=golden.metadata | source
-            )
+            case = replace(golden, question=question, golden_answers=answers)
             with attempt():
-                follow_up.send_to_set(caller(), name or "", case)
+                draft = keeping.as_draft(case, scope.run, item.answer_key)
+                keeping.send_to_set(caller(), name or "", draft)
                 done(t("Added to “{name}” as a draft.", name=name))
 
 

@@ -23,7 +23,7 @@ _STATUSES: dict[Status | Literal["all"], Message] = {
     "stale": Message("Stale questions only"),
     "rejected": Message("Rejected questions only"),
 }
-_FORMATS = {
+FORMATS = {
     "jsonl": Message("JSONL, for scripts"),
     "xlsx": Message("Excel workbook"),
     "csv": Message("CSV, which Excel opens too"),
@@ -81,7 +81,7 @@ def reviews() -> None:
 
 def _pick_format(formats: Sequence[str]) -> str:
     titles = {name: peer.title for name, peer in PEERS.items()}
-    titles |= {name: plain(title) for name, title in _FORMATS.items()}
+    titles |= {name: plain(title) for name, title in FORMATS.items()}
     return pick("format", t("Format"), formats, titles.__getitem__)
 
 

@@ -10,9 +10,9 @@ from evalcore.stats import correction
 from evalcore.stats.estimate import Estimate, undefined
 from evalcore.stats.intervals import mean
 from evalcore.stats.resampling import Floats, Integers
-from evalcore.workflows.review.assignments import plan_of
 from evalcore.workflows.review.audits import strata_of
 from evalcore.workflows.review.labels import LabelTable, label_table
+from evalcore.workflows.review.plans import is_split_by_category
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,9 +117,8 @@ def _strata(caller: Caller, table: LabelTable) -> "pd.Series[float]":
     They start as the audit's own strata. Items added after a draw had no chance in it, and
     categories assigned to different people advance at different speeds, so both split them further.
     """
-    plan = plan_of(caller, table.run.name, table.rubric.name)
     kinds = {each.strata for each in table.rounds}
-    if any(each.categories for each in plan.assignments):
+    if is_split_by_category(caller, table.run.name, table.rubric.name):
         kinds.add("category")
     came = np.searchsorted([each.id for each in table.rounds], table.applicable["since"])
     parts = pd.DataFrame({kind or "": strata_of(table, kind) for kind in kinds}).assign(came=came)

@@ -90,7 +90,8 @@ def conclude(caller: Caller, table: LabelTable) -> Conclusion:
         # interval.
         more = min(ceil(min(more, 3 * kappa.n) / 10) * 10, max(ungraded, 0))
 
-    unscored = table.size - table.applicable["verdict"].count()
+    due = table.size if table.sample is None else len(table.standing)
+    unscored = due - table.standing["verdict"].count()
     matched = (items["human"] == items["verdict"]).mean()
 
     decision: Decision
@@ -101,7 +102,7 @@ def conclude(caller: Caller, table: LabelTable) -> Conclusion:
     elif items["human"].nunique() == 1 and matched >= bar:
         decision = "one_label"  # Kappa is then 0 or undefined, however good the judge is.
     elif side := _side_of(bar, kappa):
-        decision = "unscored" if side == "trust" and unscored > MOST_LEFT_OUT * table.size else side
+        decision = "unscored" if side == "trust" and unscored > MOST_LEFT_OUT * due else side
     else:
         decision = "grade_more" if ungraded > 0 else "too_close"
     tied = int(human.isna().sum())

@@ -30,7 +30,7 @@ class Hit:
     terms: int
 
 
-@workflow("expert")
+@workflow("expert", for_vetting=True)
 def search(caller: Caller, query: str, name: str | None = None) -> list[Hit]:
     """Places with all the words, in one document or in all; failing that, with half of them."""
     with caller.db.read() as sql:

@@ -169,13 +169,13 @@ def document_texts(caller: Caller) -> dict[str, str]:
         return documents.texts(sql)
 
 
-@workflow("expert")
+@workflow("expert", for_vetting=True)
 def version_text(caller: Caller, version_id: int) -> str:
     with caller.db.read() as sql:
         return documents.text_of(sql, version_id)
 
 
-@workflow("expert")
+@workflow("expert", for_vetting=True)
 def version_content(caller: Caller, version_id: int) -> Extracted:
     """A version's text with its outline."""
     with caller.db.read() as sql:
@@ -194,7 +194,7 @@ def original_file(caller: Caller, version_id: int) -> File:
         return File(version.name, originals.content_of(sql, version.original))
 
 
-@workflow("expert")
+@workflow("expert", for_vetting=True)
 def pictures_in(caller: Caller, version_id: int, parts: Sequence[str]) -> dict[str, bytes]:
     """Those of the pictures in a version's outline that can be shown, as WebP."""
     from evalcore.formats.documents.pictures import thumbnails  # Few documents need Pillow.

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
 from evalcore.domain.messages import Bilingual, Message
@@ -58,6 +58,11 @@ def not_applicable(rubric: Rubric, given: Mapping[int, Verdict], among: int) -> 
     ]
 
 
+def rubrics_that_apply(fitting: Iterable[Rubric]) -> Message:
+    names = ", ".join(each.name for each in fitting if each.scale != "pair")
+    return Message("This run has what these rubrics need: {names}.", names=names or "–")
+
+
 def same_model(model: str, writers: Sequence[str]) -> list[Message]:
     warning = Message(
         "{model} also wrote these answers. Models tend to favour their own, so prefer another "
@@ -76,7 +81,8 @@ def new_prompt() -> Message:
 
 
 def outcome(sql: Sql, scope: ItemScope, rubric: Rubric, version: JudgeVersion) -> list[Message]:
-    total = labels.items_due_against(sql, scope.run, rubric, scope.against)
+    whole = labels.items_due_against(sql, scope.run, rubric, scope.against)
+    total = judging.count(sql, scope) if scope.is_part else whole
     tally = judging.tally(sql, scope, version.id)
     scored = sum(row.count for row in tally if row.label is not None)
     excused = sum(row.count for row in tally if row.outcome == "not_applicable")
@@ -92,6 +98,12 @@ def outcome(sql: Sql, scope: ItemScope, rubric: Rubric, version: JudgeVersion) -
             excused=excused,
         )
     ]
+    if total < whole and scope.sample:
+        said.append(Message("They are a random sample of the run's {n:,}.", n=whole))
+    elif total < whole:
+        said.append(
+            Message("They were picked from the run's {n:,}, and do not stand for it.", n=whole)
+        )
     if rival := judging.rival_name(sql, scope):
         said.append(Message("These are the pairs with “{name}”.", name=rival))
     reasons: Counter[str | None] = Counter()

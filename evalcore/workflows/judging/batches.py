@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 
+from evalcore.domain import limits
 from evalcore.domain.endpoints import Endpoint
 from evalcore.domain.errors import InputError
 from evalcore.domain.jobs import JobStatus
@@ -17,7 +18,7 @@ from evalcore.models.presets import checked_endpoint
 from evalcore.runtime import concurrency, jobs
 from evalcore.runtime.caller import Caller, workflow
 from evalcore.runtime.job_runner import Progress
-from evalcore.store import items, judging, rubrics, runs, verdicts
+from evalcore.store import items, judging, rubrics, runs, selections, verdicts
 from evalcore.store.judging import ItemScope
 from evalcore.store.sql import Sql
 from evalcore.workflows.judging import batch_messages, judges, rating, rubric_list
@@ -37,6 +38,7 @@ class Batch:
 
     `key` goes with an endpoint given here. A saved one uses its own. A model that has judged
     with the first release's built-in prompt keeps it, until a batch asks for the `new_prompt`.
+    A batch may rate only a random `sample` of that many answers, or only a saved `selection`.
     """
 
     run: str
@@ -48,6 +50,8 @@ class Batch:
     per_minute: float | None = None
     key: str = field(default="", repr=False)
     new_prompt: bool = False
+    sample: int | None = None
+    selection: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +107,9 @@ def preview(caller: Caller, batch: Batch) -> Preview:
                 unpaid = max(expected[0] - len(kept[item.content_hash]), 1) / (expected[0] or 1)
                 for index, amount in enumerate(expected):
                     use[index] += amount * unpaid * len(groups) / len(sample)
+        fitting = rubric_list.rubrics_for(caller, batch.run)
+        if fitting.keys().isdisjoint(batch.rubrics):
+            warnings.append(batch_messages.rubrics_that_apply(fitting.values()))
         if llm:
             writers = judging.answering_models(sql, plans[0].scope)
             warnings += batch_messages.same_model(llm.endpoint.model, writers)
@@ -126,6 +133,8 @@ def start(caller: Caller, batch: Batch) -> JobStatus:
         for plan in plans:
             plan.judge.check_ready()
             verdicts.choose(sql, plan.scope.run, plan.version.id, caller.name)
+        if batch.sample:
+            selections.note_sample(sql, plans[0].scope.run, batch.sample)
     return _launch(caller, batch.run, plans)
 
 
@@ -137,8 +146,10 @@ def use_in_reports(caller: Caller, run: str, judge_id: int) -> None:
 
 
 @workflow("expert")
-def judge_again(caller: Caller, run: str, judge_id: int) -> JobStatus:
-    """Have a saved version rate what it has not yet, such as after a golden answer is fixed."""
+def judge_again(
+    caller: Caller, run: str, judge_id: int, question_id: int | None = None
+) -> JobStatus:
+    """Have a saved version rate what it has not yet, such as after this question's correction."""
     with caller.db.read() as sql:
         run_id, version = runs.named(sql, run).id, verdicts.judge_by_id(sql, judge_id)
         # If the run now uses another version of this judge, that version does the work.
@@ -148,6 +159,11 @@ def judge_again(caller: Caller, run: str, judge_id: int) -> JobStatus:
     judge = judges.from_version(caller, version)
     judge.check_ready()
     with caller.db.write() as sql:
+        # Whoever judged a sample or a selection did not mean to pay for the rest of the run.
+        if question_id and selections.has_parts(sql, run_id):
+            answer_ids = selections.answers_to(sql, run_id, question_id)
+            corrected = selections.save(sql, run_id, answer_ids)
+            scopes = [replace(each, selection=corrected) for each in scopes]
         plans = [_plan(sql, scope, judge, version.name, caller.name) for scope in scopes]
     return _launch(caller, run, plans)
 
@@ -178,9 +194,16 @@ def _plans(caller: Caller, sql: Sql, batch: Batch, llm: LLM | None) -> list[_Pla
     against = runs.named(sql, batch.against).id if batch.against else None
     if against and (against == run_id or all(each.scale != "pair" for each in chosen)):
         raise InputError("A second run is for the rubric pairwise, and must be another run.")
+    if batch.sample is not None and (batch.selection or not 2 <= batch.sample <= limits.ROWS):
+        raise InputError(
+            "A sample is 2 to {most:,} answers, drawn from the whole run.", most=limits.ROWS
+        )
+    if batch.selection:
+        selections.answers_of(sql, run_id, batch.selection)
     name, plans = batch.name or (llm.endpoint.model if llm else "local"), []
     for rubric in chosen:
-        scope = ItemScope(run_id, rubric.name, against if rubric.scale == "pair" else None)
+        rival = against if rubric.scale == "pair" else None
+        scope = ItemScope(run_id, rubric.name, rival, batch.selection, batch.sample)
         instructions = rubrics.instructions(sql, rubric.name)
         judge = judges.new_judge(sql, rubric, instructions, llm, batch.concurrency)
         chosen_judge = judges.with_first_prompt(judge, judge.first_prompt and not batch.new_prompt)

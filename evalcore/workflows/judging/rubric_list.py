@@ -8,7 +8,7 @@ from evalcore.domain.rubrics import Rubric
 from evalcore.domain.text import normalise
 from evalcore.judges.rubrics import BUILT_IN, original_of, with_traits
 from evalcore.runtime.caller import Caller, workflow
-from evalcore.store import rubrics
+from evalcore.store import answer_search, rubrics, runs
 from evalcore.translation import translate
 
 
@@ -42,6 +42,17 @@ def rubric_named(caller: Caller, name: str) -> Rubric:
             "There is no rubric named “{name}”. Rubrics: {known}", name=name, known=", ".join(known)
         )
     return known[name]
+
+
+@workflow("reviewer")
+def rubrics_for(caller: Caller, run: str) -> dict[str, Rubric]:
+    """Those in use that the run has something for. Traffic has no golden answers, for one."""
+    with caller.db.read() as sql:
+        lacking = answer_search.parts_lacking(sql, runs.named(sql, run).id)
+    known = list_rubrics(caller).items()
+    return {
+        name: each for name, each in known if not each.archived and lacking.isdisjoint(each.needs)
+    }
 
 
 def _told_apart(built_in: Rubric, chosen: set[str]) -> Rubric:

@@ -34,7 +34,7 @@ def save_draft(
         return add_drafts(sql, set_id, [golden], caller.name, places)[0]
 
 
-@workflow("expert")
+@workflow("expert", for_vetting=True)
 def revise(
     caller: Caller, question_id: int, seen: Seen | int, golden: Golden, places: Places | None = None
 ) -> Question:

@@ -71,7 +71,7 @@ class Sourced:
         return bool(self.places) or self.mended != self.question.golden
 
 
-@workflow("expert")
+@workflow("expert", for_vetting=True)
 def with_sources(caller: Caller, question_id: int) -> Sourced:
     with caller.db.read() as sql:
         question = questions.get(sql, question_id)
@@ -87,14 +87,14 @@ def with_sources(caller: Caller, question_id: int) -> Sourced:
         return _mended(question, passages, index, source)
 
 
-@workflow("expert")
+@workflow("expert", for_vetting=True)
 def rows_at(caller: Caller, place: Anchor) -> QuotedRows | None:
     """The table rows at this place, if it is in a table."""
     with caller.db.read() as sql:
         return quoted_rows(_source(sql, place.version_id), place.span)
 
 
-@workflow("expert")
+@workflow("expert", for_vetting=True)
 def quote_at(caller: Caller, selected: Anchor) -> tuple[str, Anchor]:
     """A selection as a quote. Half a word, a number or a cell would match no retrieved passage."""
     with caller.db.read() as sql:
@@ -116,14 +116,14 @@ def rows_quoted_by(sql: Sql, revision_id: int, golden: Golden) -> dict[str, Quot
     }
 
 
-@workflow("expert")
+@workflow("expert", for_vetting=True)
 def quoted_in(caller: Caller, version_id: int, set_name: str) -> list[Span]:
     """What a set's questions already cover of a document."""
     with caller.db.read() as sql:
         return anchors.in_version(sql, version_id, set_name)
 
 
-@workflow("expert")
+@workflow("expert", for_vetting=True)
 def place_of(caller: Caller, evidence: Evidence) -> Anchor | None:
     """Where a quote that is not saved yet stands in the document that it names."""
     with caller.db.read() as sql:

@@ -34,7 +34,7 @@ class ProposedAnswers:
     latest: int
 
 
-@workflow("expert")
+@workflow("expert", for_vetting=True)
 def propose(caller: Caller, question_id: int, answer: str) -> None:
     """Propose another golden answer. It replaces the caller's own earlier proposal."""
     if not answer.strip():
@@ -45,13 +45,13 @@ def propose(caller: Caller, question_id: int, answer: str) -> None:
         proposals.add(sql, question_id, answer.strip(), caller.name)
 
 
-@workflow("expert")
+@workflow("expert", for_vetting=True)
 def proposed_answers_of(caller: Caller, question_id: int) -> ProposedAnswers | None:
     with caller.db.read() as sql:
         return _rivals(sql, questions.get(sql, question_id))
 
 
-@workflow("expert")
+@workflow("expert", for_vetting=True)
 def settle(
     caller: Caller, question_id: int, seen: Seen | int, latest: int, accepted: Sequence[str]
 ) -> Question:

@@ -63,7 +63,7 @@ def find(caller: Caller, set_id: int, words: str, filters: Mapping[str, str]) ->
     return Found(found, len(lines), facets)
 
 
-@workflow("expert")
+@workflow("expert", for_vetting=True)
 def categories_in(caller: Caller, set_name: str) -> list[str]:
     with caller.db.read() as sql:
         return question_lists.categories(sql, set_name)

@@ -28,12 +28,17 @@ class Vetted:
     message: Message
 
 
-@workflow("expert")
+@workflow("expert", for_vetting=True)
 def queue(caller: Caller, set_id: int, category: str | None = None) -> Queue:
     """Question ids by why they wait, most urgent first. `other` are for another expert."""
     with caller.db.read() as sql:
         found = question_lists.waiting(sql, set_id, caller.name, category)
     return {each: found.get(each, []) for each in get_args(Wait)}
+
+
+@workflow("expert")
+def all_waiting(caller: Caller, set_id: int) -> tuple[int, ...]:
+    return tuple(sorted(id_ for ids in queue(caller, set_id).values() for id_ in ids))
 
 
 @workflow("expert")
@@ -43,7 +48,7 @@ def waiting_counts(caller: Caller) -> dict[Wait, list[tuple[str, int]]]:
         return question_lists.waiting_counts(sql, caller.name)
 
 
-@workflow("expert")
+@workflow("expert", for_vetting=True)
 def approve(caller: Caller, question_id: int, seen: Seen | int) -> Vetted:
     """Approve what was `seen`, as far as the set's rules let one person."""
     with caller.db.write() as sql:
@@ -54,7 +59,7 @@ def approve(caller: Caller, question_id: int, seen: Seen | int) -> Vetted:
         return _approved(sql, question, question, caller.name)
 
 
-@workflow("expert")
+@workflow("expert", for_vetting=True)
 def mend(
     caller: Caller, question_id: int, seen: Seen | int, golden: Golden, places: drafting.Places
 ) -> Vetted:
@@ -72,7 +77,7 @@ def mend(
         return Vetted(before, question, None, message)
 
 
-@workflow("expert")
+@workflow("expert", for_vetting=True)
 def reject(caller: Caller, question_id: int, seen: Seen | int, reason: str) -> Vetted:
     with caller.db.write() as sql:
         question = _unrejected(sql, question_id, seen)
@@ -81,10 +86,12 @@ def reject(caller: Caller, question_id: int, seen: Seen | int, reason: str) -> V
         return Vetted(question, questions.get(sql, question_id), decision_id, Message("Rejected."))
 
 
-@workflow("expert")
+@workflow("expert", for_vetting=True)
 def undo(caller: Caller, vetted: Vetted) -> None:
     """Put the question back as it was, unless someone has edited or vetted it since."""
     before, after = vetted.before, vetted.after
+    if not caller.is_asked_to_vet(after.id):
+        caller.require("expert")
     with caller.db.write() as sql:
         question = drafting.as_seen(sql, after.id, after.revision_id)
         standing = questions.standing_decisions(sql, [after.revision_id])[after.revision_id]

@@ -36,6 +36,19 @@ def sources(coverage: Mapping[str, Coverage], titles: Titles = None) -> list[Mes
             said.append(checked)
         elif each.judge:
             unchecked.setdefault(each.judge, []).append(_title(name, titles))
+    sampled: dict[tuple[int, int], list[str]] = {}
+    for name, each in coverage.items():
+        if each.sample:
+            sampled.setdefault((each.sample, each.due), []).append(_title(name, titles))
+    said += [
+        Message(
+            "{rubrics}: from a random sample of {n:,} of the {due:,} answers.",
+            rubrics=", ".join(rubrics),
+            n=size,
+            due=due,
+        )
+        for (size, due), rubrics in sampled.items()
+    ]
     return said + [
         Message(
             "{rubrics}: judged by {judge}, which people have not checked on a random sample.",
@@ -59,7 +72,7 @@ def partly_judged(
             rubric=_title(name, titles),
         )
         for name, each in coverage.items()
-        if each.judge and each.due - each.scored > MOST_LEFT_OUT * each.due
+        if each.judge and not each.sample and each.due - each.scored > MOST_LEFT_OUT * each.due
     ]
 
 

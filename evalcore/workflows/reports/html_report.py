@@ -11,7 +11,7 @@ from evalcore.metrics.failures import DIAGNOSES
 from evalcore.runtime.caller import Caller, workflow
 from evalcore.translation import translate
 from evalcore.workflows.judging.rubric_list import list_rubrics
-from evalcore.workflows.reports import comparison_wording, excerpts, guesses, wording
+from evalcore.workflows.reports import comparison_wording, excerpts, guesses, user_ratings, wording
 from evalcore.workflows.reports.comparison import Comparison
 from evalcore.workflows.reports.coverage import sources, whose_ticks
 from evalcore.workflows.reports.measuring import DEFAULT_K
@@ -34,7 +34,7 @@ def html_report(
     """The report, the worst answers and any comparison, as one self-contained page."""
     report = report_run(caller, run_name, k, metrics, judge, list(wording.DIMENSIONS))
     comparison = compare_runs(caller, baseline, run_name, k, metrics, judge) if baseline else None
-    worst = worst_answers(caller, run_name, min(k or [DEFAULT_K]), judge=judge).failures
+    worst = worst_answers(caller, run_name, min(k or [DEFAULT_K]), judge)
     missed = report.key_points.missed if report.key_points else []
     rubrics, taken = list_rubrics(caller), names_taken(caller)
 
@@ -54,6 +54,7 @@ def html_report(
         excerpts=excerpts,
         sources=sources,
         ticks=whose_ticks(report),
+        users=user_ratings,
         missed=missed,
         missing=show_answers(caller, run_name, [key for each in missed for key in each.answers]),
         rubrics=wording.rubric_titles(rubrics, language),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import cast
 
 import pandas as pd
@@ -9,8 +10,7 @@ import pandas as pd
 from evalcore.domain.ratings import Case
 from evalcore.metrics.failures import Failure
 from evalcore.runtime.caller import Caller, workflow
-from evalcore.store import labels, runs, scores
-from evalcore.store.scores import Dimension
+from evalcore.store import answer_search, labels, runs, scores
 from evalcore.workflows.reports.scope import cached_result, scope_of
 from evalcore.workflows.reports.values import Values, values_of
 from evalcore.workflows.reports.wording import lower_is_better
@@ -20,45 +20,45 @@ SHOWN = 20
 
 
 @dataclass(frozen=True, slots=True)
-class Ranked:
-    """The first few answers of `total`, by their keys, with the layer at which each failed."""
+class _Ranking:
+    failures: dict[int, Failure | None]
 
-    failures: dict[str, Failure | None]
-    total: int
+
+@workflow("reviewer")
+def ranked(
+    caller: Caller, run_name: str, k: int, of: str = "#", judge: str | None = None
+) -> dict[int, Failure | None]:
+    """The ids of the answers that fall short, worst first, with the layer at which each failed.
+
+    `of` is a metric, or "#" with a layer of failure, or "#" alone for every failure.
+    """
+    scope = scope_of(caller, run_name, [k], judge=judge)
+
+    def work() -> _Ranking:
+        values = values_of(caller, scope)
+        layers, shortfall = values.failures(), _shortfall(values)
+        overall = shortfall.drop(columns=values.set_aside()).mean(axis="columns")
+        order = overall.sort_values(ascending=False, kind="stable").index
+        if of in shortfall:
+            own = shortfall[of].loc[order]
+            order = own[own > 0].sort_values(ascending=False, kind="stable").index
+        else:
+            order = order[order.isin((layers if of == "#" else layers["#" + layers == of]).index)]
+        failed = cast("dict[int, Failure]", layers.to_dict())
+        return _Ranking({id_: failed.get(id_) for id_ in order.tolist()})
+
+    return cached_result(caller, _Ranking, [scope], of, work).failures
 
 
 @workflow("reviewer")
 def worst_answers(
-    caller: Caller,
-    run_name: str,
-    k: int,
-    *,
-    failure: Failure | None = None,
-    metric: str | None = None,
-    group: tuple[Dimension, str] | None = None,
-    judge: str | None = None,
-) -> Ranked:
-    """The failures, or else the answers that fall short on one metric, worst first."""
-    scope = scope_of(caller, run_name, [k], judge=judge)
-
-    def work() -> Ranked:
-        values = values_of(caller, scope)
-        layers, shortfall = values.failures(), _shortfall(values)
-        overall = shortfall.drop(columns=values.set_aside()).mean(axis="columns")
-        ranked = overall.sort_values(ascending=False, kind="stable").index
-        if metric in shortfall:
-            own = shortfall[metric].loc[ranked]
-            ranked = own[own > 0].sort_values(ascending=False, kind="stable").index
-        else:
-            ranked = ranked[ranked.isin((layers[layers == failure] if failure else layers).index)]
-        if group:
-            with caller.db.read() as sql:
-                members = scores.groups(sql, scope.run.id, group[0]).get(group[1], [])
-            ranked = ranked[ranked.isin(members)]
-        keys, failed = values.answers["key"], cast("dict[int, Failure]", layers.to_dict())
-        return Ranked({keys[id_]: failed.get(id_) for id_ in ranked[:SHOWN]}, len(ranked))
-
-    return cached_result(caller, Ranked, [scope], (failure, metric, group), work)
+    caller: Caller, run_name: str, k: int, judge: str | None = None
+) -> dict[str, Failure | None]:
+    """The first few failures, by their answers' keys."""
+    first = dict(islice(ranked(caller, run_name, k, judge=judge).items(), SHOWN))
+    with caller.db.read() as sql:
+        keys = answer_search.keys_of(sql, list(first))
+    return {keys[id_]: failure for id_, failure in first.items()}
 
 
 @workflow("reviewer")

@@ -16,7 +16,7 @@ def report_run(
     judge: str | None = None,
     by: list[Dimension] | None = None,
 ) -> Report:
-    """A run's metrics with their intervals, overall and by category, difficulty or document."""
+    """A run's metrics with their intervals, overall and by category, week and so on."""
     scope = scope_of(caller, run_name, k, metrics, judge)
 
     def work() -> Report:

@@ -1,13 +1,13 @@
 """What a run's report holds. This is also the JSON of its route."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from evalcore.domain.rubrics import Role
 from evalcore.metrics.failures import Failure
 from evalcore.metrics.registry import is_of_retrieval
 from evalcore.metrics.relevance import Basis
 from evalcore.stats.estimate import Estimate
-from evalcore.store.scores import Dimension
+from evalcore.store.scores import Dimension as Dimension
 
 Figures = dict[str, Estimate]
 
@@ -27,7 +27,8 @@ class Coverage:
     The `judge` has `scored` some of the answers that are `due`. People have `graded` a sample of
     the run's `items`, and are `tied` on some; `unsampled` items had no chance to be in it.
     `decision` is that of the judge's agreement with them, `checked` on that many items. `role` is
-    what a pass says of an answer.
+    what a pass says of an answer. If the judge's figures are from a random `sample`, that is its
+    size.
     """
 
     judge: str | None
@@ -40,6 +41,16 @@ class Coverage:
     checked: int
     decision: str
     role: Role | None
+    sample: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class RatingAgreement:
+    """A judge against users, on the answers that it scored and they liked or disliked."""
+
+    agreement: Estimate
+    passes_liked: Estimate
+    passes_disliked: Estimate
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +118,7 @@ class Report:
     key_points: KeyPoints | None
     set_aside: list[str]
     unchecked: int = 0
+    rating_agreement: dict[str, RatingAgreement] = field(default_factory=dict)
 
     def guessed(self, metric: str) -> int:
         """How many of the metric's scores are guesses from the golden answer's keywords."""

@@ -6,7 +6,6 @@ from evalcore.metrics.failures import DIAGNOSES, Failure
 from evalcore.metrics.names import same_document
 from evalcore.metrics.registry import is_of_retrieval
 from evalcore.runtime.caller import Caller, workflow
-from evalcore.stats.correlation import spearman
 from evalcore.stats.estimate import Estimate, undefined
 from evalcore.stats.intervals import mean
 from evalcore.store import run_progress, scores
@@ -16,10 +15,9 @@ from evalcore.workflows.reports.key_points import key_points_of
 from evalcore.workflows.reports.measuring import BASES, BASIS, NO_BASIS, POINT_COVERAGE, RANK
 from evalcore.workflows.reports.results import Breakdown, Figures, Report
 from evalcore.workflows.reports.scope import Scope
+from evalcore.workflows.reports.user_ratings import rating_agreement, rating_correlation
 from evalcore.workflows.reports.values import Values, coverage_of, values_of
 from evalcore.workflows.review.labels import LabelTable
-
-_FEWEST_RATINGS = 5
 
 
 @workflow("reviewer")
@@ -47,7 +45,8 @@ def summarise(caller: Caller, scope: Scope, by: Sequence[Dimension]) -> Report:
         failures=None if scope.named else _failure_counts(values),
         latency_ms=_timing(values, "latency_ms"),
         first_token_ms=_timing(values, "first_token_ms"),
-        rating_correlation=_rating_correlation(values),
+        rating_correlation=rating_correlation(values),
+        rating_agreement=rating_agreement(values),
         breakdowns={dimension: _breakdown(values, found) for dimension, found in groups.items()},
         labels={
             name: _label_shares(table)
@@ -63,7 +62,7 @@ def summarise(caller: Caller, scope: Scope, by: Sequence[Dimension]) -> Report:
 
 
 def _label_shares(table: LabelTable) -> Figures:
-    rated = table.items.dropna(subset="verdict")
+    rated = table.standing.dropna(subset="verdict")
     return {x: mean(rated["verdict"] == x, rated["conversation"]) for x in table.rubric.labels}
 
 
@@ -105,16 +104,6 @@ def _timing(values: Values, column: str) -> dict[str, float | int]:
     if times.empty:
         return {}
     return {"median": float(times.median()), "p95": float(times.quantile(0.95)), "n": len(times)}
-
-
-def _rating_correlation(values: Values) -> Figures:
-    ratings, conversations = values.answers["user_rating"], values.answers["conversation"]
-    figures = {}
-    for name in values.metrics.columns:
-        both = ratings.notna() & values.metrics[name].notna()
-        if both.sum() >= _FEWEST_RATINGS:
-            figures[name] = spearman(ratings[both], values.metrics[name][both], conversations[both])
-    return dict(sorted(figures.items(), key=lambda item: -abs(item[1].value or 0)))
 
 
 def _unmatched_names(caller: Caller, values: Values) -> tuple[str, str] | None:

@@ -126,10 +126,8 @@ def values_of(caller: Caller, scope: Scope) -> Values:
         # Verdicts that were imported with neither ticks nor scores give no coverage.
         if _applies(column.notna() if name == POINT_COVERAGE != rubric else applicable, failed):
             # A system that failed counts against the system, whether or not it was judged.
-            columns[name], due[name] = (
-                column.mask(column.isna() & failed & applicable, 0),
-                applicable,
-            )
+            column, due[name] = column.mask(column.isna() & failed & applicable, 0), applicable
+            columns[name] = column.where(answers.index.isin(table.sample or answers.index))
     metrics = {name: columns[name] for name in scope.names if name in columns}
     return Values(
         scope,
@@ -159,6 +157,7 @@ def coverage_of(caller: Caller, values: Values) -> dict[str, Coverage]:
             checked=conclusion.kappa.n,
             decision=conclusion.decision,
             role=table.rubric.traits.role if table.rubric.scale == "pass_fail" else None,
+            sample=0 if table.sample is None else len(table.standing),
         )
     return found
 

@@ -28,6 +28,7 @@ DIMENSIONS: dict[Dimension, Message] = {
     "category": Message("By category"),
     "difficulty": Message("By difficulty"),
     "document": Message("By document"),
+    "week": Message("By week"),
 }
 OUTCOMES: dict[Outcome, Message] = {
     "better": Message("▲ better"),

@@ -56,6 +56,14 @@ def list_conflicts(caller: Caller, run: str, rubric: str) -> Conflicts:
 
 
 @workflow("expert")
+def ties_and_rulings(caller: Caller, run: str, rubric: str, after: int) -> tuple[int, list[str]]:
+    """How many items are tied, and who settled each of those that were settled after that id."""
+    with caller.db.read() as sql:
+        rulers = labels.rulers_after(sql, runs.named(sql, run).id, rubric, after)
+    return len(list_conflicts(caller, run, rubric).tied), rulers
+
+
+@workflow("expert")
 def dispute_of(caller: Caller, run: str, rubric: str, item_id: int) -> Dispute:
     """For a retired item, this is the dispute on the one now in its place."""
     with caller.db.write() as sql:

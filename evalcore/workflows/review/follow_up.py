@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 from evalcore.domain.errors import InputError, WorkError
 from evalcore.domain.messages import Message
-from evalcore.domain.questions import Golden, Question
+from evalcore.domain.questions import Question
 from evalcore.domain.ratings import Item, JudgeVersion
 from evalcore.domain.rubrics import Rubric
 from evalcore.models import local
 from evalcore.runtime.caller import Caller, workflow
-from evalcore.store import grades, items, questions, runs, sets, verdicts
+from evalcore.store import grades, items, questions, runs, verdicts
 from evalcore.store.sql import Sql
 from evalcore.workflows.judging.rubric_list import list_rubrics
 from evalcore.workflows.models.endpoints import list_endpoints
@@ -122,7 +122,7 @@ def fix_golden(
     elif question.reason and revised.status == "draft":
         said.append(Message("The question is a draft until someone approves it."))
     judges = [each for each in judges if each.rubric in retired]
-    started, left = _judge_again(caller, run, judges, stand_in)
+    started, left = _judge_again(caller, run, question.id, judges, stand_in)
     said += [Message("“{name}” is judging them again.", name=name) for name in started]
     return Fixed(said, left, bool(started))
 
@@ -155,17 +155,6 @@ def catch_up(caller: Caller, run: str) -> Message:
         used = _rubrics_in(sql, run_id, list_rubrics(caller))
         items.move_to_current(sql, run_id, items.outdated_questions(sql, run_id), used)
     return Message("The run now uses the set's present questions. Judge it again.")
-
-
-@workflow("expert")
-def send_to_set(caller: Caller, set_name: str, golden: Golden) -> Question:
-    """Keep a bad case as a draft, so that later runs are tested on it."""
-    with caller.db.write() as sql:
-        known = sets.find(sql, set_name)
-        for each in questions.in_set(sql, known.id) if known else ():
-            if each.golden.identity == golden.identity:
-                raise InputError("The set “{name}” has this question already.", name=set_name)
-        return drafting.save_draft(caller, set_name, replace(golden, origin="failure"))
 
 
 def _rubrics_in(sql: Sql, run_id: int, rubrics: Mapping[str, Rubric]) -> list[Rubric]:
@@ -202,7 +191,11 @@ def _can_run(caller: Caller, version: JudgeVersion) -> bool:
 
 
 def _judge_again(
-    caller: Caller, run: str, judges: Sequence[JudgeVersion], stand_in: StandIn | None
+    caller: Caller,
+    run: str,
+    question_id: int,
+    judges: Sequence[JudgeVersion],
+    stand_in: StandIn | None,
 ) -> tuple[list[str], list[Message]]:
     """The names of the judges that have started, and what is left to do about the others."""
     from evalcore.workflows.judging import batches  # The LLM client is slow to import.
@@ -211,7 +204,7 @@ def _judge_again(
     for judge in judges:
         try:
             if _can_run(caller, judge):
-                batches.judge_again(caller, run, judge.id)
+                batches.judge_again(caller, run, judge.id, question_id)
                 started.append(judge.name)
             elif stand_in:
                 rivals: Sequence[str | None] = rivals_of(caller, run, judge.rubric)

@@ -9,7 +9,8 @@ from evalcore.domain.ratings import JudgeVersion
 from evalcore.domain.reviews import Basis
 from evalcore.domain.rubrics import Rubric
 from evalcore.runtime.caller import Caller, workflow
-from evalcore.store import audits, labels, run_progress, runs, verdicts
+from evalcore.stats.estimate import MOST_LEFT_OUT
+from evalcore.store import audits, labels, run_progress, runs, selections, verdicts
 from evalcore.store import items as stored_items
 from evalcore.workflows.judging.rubric_list import rubric_named
 
@@ -20,6 +21,7 @@ class LabelTable:
 
     `items` also says which are `tuned`: the judge learnt from grades on their conversation.
     `pending` counts the rest of the run: answers with no item yet, and questions not yet asked.
+    If the judge has rated a random sample and not the whole run, `sample` has those answers' ids.
     """
 
     run: Run
@@ -30,6 +32,7 @@ class LabelTable:
     rounds: list[audits.Round]
     audit: pd.DataFrame
     pending: int
+    sample: list[int] | None = None
 
     @property
     def passes(self) -> tuple[str, ...]:
@@ -40,6 +43,12 @@ class LabelTable:
     @property
     def applicable(self) -> pd.DataFrame:
         return self.items[self.items["outcome"] != "not_applicable"]
+
+    @property
+    def standing(self) -> pd.DataFrame:
+        """The applicable items whose verdicts speak for the run. Picked ones would bias it."""
+        items = self.applicable
+        return items if self.sample is None else items[items["answer_id"].isin(self.sample)]
 
     @property
     def size(self) -> int:
@@ -151,7 +160,16 @@ def label_table(caller: Caller, run: str, rubric: str, judge: str | None = None)
             audits.rounds(sql, found.id, rubric),
             audits.members(sql, found.id, rubric),
             without_item + run_progress.of_runs(sql, found.id)[found.id].unasked,
+            _judged_sample(items, len(items) + without_item, selections.samples(sql, found.id)),
         )
+
+
+def _judged_sample(items: pd.DataFrame, size: int, samples: list[list[int]]) -> list[int] | None:
+    judged = items["answer_id"][items["verdict"].notna() | (items["outcome"] == "not_applicable")]
+    if not samples or size - len(judged) <= MOST_LEFT_OUT * size:
+        return None
+    done = set(judged.tolist())
+    return next((s for s in samples if len(set(s) - done) <= MOST_LEFT_OUT * len(s)), None)
 
 
 @workflow("reviewer")

@@ -1,65 +1,29 @@
 """Which items a reviewer gets, and in what order. This is worked out once for a session."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
 
 import pandas as pd
 
 from evalcore.domain.messages import Message
-from evalcore.domain.reviews import Basis, Mode
+from evalcore.domain.tasks import Assignment, Plan
 from evalcore.runtime.caller import Caller, workflow
 from evalcore.store import items as stored_items
 from evalcore.store import labels, runs
 from evalcore.workflows.judging.rubric_list import rubric_named
-from evalcore.workflows.review.assignments import Assignment, Plan, plan_of
 from evalcore.workflows.review.audits import has_audit
-from evalcore.workflows.review.compared_items import compared, scored
+from evalcore.workflows.review.filtering import Selection as Selection
+from evalcore.workflows.review.filtering import filtered
 from evalcore.workflows.review.labels import (
     LabelTable,
-    categories_in,
     label_table,
     latest_label_table,
     rubrics_used,
 )
 from evalcore.workflows.review.likely_mistakes import likely_mistakes
+from evalcore.workflows.review.plans import demand, plan_of
 from evalcore.workflows.review.reviewers import reviewer_name
 
-# "ungraded" is what the team's plan still wants of this reviewer, and "second" is all that they
-# have not graded. The others are lists to look through, and items stay in them once graded.
-Show = Literal["ungraded", "second", "disagreements", "mine", "overruled", "all"]
-
-UNSCORED = "unscored"
 _GOAL_STEP = 50
-
-
-@dataclass(frozen=True, slots=True)
-class Selection:
-    """With a `basis`, the items are those that an agreement figure was worked out from.
-
-    `also` has the rubrics on which each answer is graded after `rubric`, in the same reading.
-    """
-
-    run: str
-    rubric: str = "correctness"
-    judge: str | None = None
-    mode: Mode = "spot"
-    show: Show = "ungraded"
-    category: str | None = None
-    verdict: str | None = None
-    human: str | None = None
-    cause: str | None = None
-    basis: Basis | None = None
-    length: str | None = None
-    period: str | None = None
-    answers: tuple[str, ...] = ()
-    goal: int | None = None
-    against: str | None = None
-    also: tuple[str, ...] = ()
-
-    @property
-    def is_filtered(self) -> bool:
-        about_ratings = self.verdict, self.human, self.cause, self.basis
-        return any((*about_ratings, self.category, self.answers, self.against))
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,16 +63,18 @@ def table_to_review(caller: Caller, selection: Selection) -> LabelTable:
 
 @workflow("reviewer")
 def queue_for(caller: Caller, table: LabelTable, selection: Selection) -> ReviewQueue:
-    plan, reviewer = plan_of(caller, selection.run, selection.rubric), reviewer_name(caller)
-    audit = selection.mode == "audit"
+    plan = plan_of(caller, selection.run, selection.rubric, selection.task)
+    reviewer, audit = reviewer_name(caller), selection.mode == "audit"
     if audit:
         # A filter would give the verdict away, or make a half-finished audit a picked sample.
         show = selection.show if selection.show in ("second", "mine") else "ungraded"
         run, rubric, judge = selection.run, selection.rubric, selection.judge
-        selection = Selection(run, rubric, judge, "audit", show, goal=selection.goal)
+        selection = Selection(
+            run, rubric, judge, "audit", show, goal=selection.goal, task=selection.task
+        )
     order = table.audit.index if audit else table.items.index
     items = table.items.loc[order].assign(place=range(len(order)))
-    items = _filtered(caller, table, items, selection)
+    items = filtered(caller, table, items, selection)
     votes = table.audit_votes() if audit else table.votes
     mine = items.index.isin(votes["item_id"][votes["reviewer"] == reviewer])
     graded, overruled = frozenset(items.index[mine].tolist()), _overruled(table, reviewer)
@@ -124,7 +90,8 @@ def queue_for(caller: Caller, table: LabelTable, selection: Selection) -> Review
     wanted = _wanted(assignment, plan, items, votes) if selection.show == "ungraded" else {}
     # A run that came fully graded has nothing that needs a grade, but is still there to review.
     firsts = votes.drop_duplicates("item_id")["reviewer"]
-    if not (wanted or audit or plan != Plan() or items.empty or firsts.eq(reviewer).any()):
+    planned = selection.task or plan != Plan()
+    if not (wanted or audit or planned or items.empty or firsts.eq(reviewer).any()):
         selection = replace(selection, show="second")
     if selection.show == "second":
         wanted = dict.fromkeys(items.index.tolist())
@@ -135,7 +102,8 @@ def queue_for(caller: Caller, table: LabelTable, selection: Selection) -> Review
         wanted = {item_id: wanted[item_id] and 1 for item_id in signs}
         reason = reason or (None if wanted else Message("No verdict left shows a sign of doubt."))
     done = len(graded)
-    milestone = done + len(wanted) if audit else (done // _GOAL_STEP + 1) * _GOAL_STEP
+    is_bounded = audit or selection.task or selection.saved
+    milestone = done + len(wanted) if is_bounded else (done // _GOAL_STEP + 1) * _GOAL_STEP
     goal = selection.goal or (assignment and assignment.goal) or milestone
     return ReviewQueue(selection, wanted, graded, goal, len(overruled), reason, signs)
 
@@ -178,7 +146,7 @@ def _why_none(
     if plan.assignments and not plan.of(reviewer):
         return Message(
             "This run is assigned to {names}, and you are here as “{name}”.",
-            names=", ".join(each.reviewer for each in plan.assignments),
+            names=", ".join(plan.people),
             name=reviewer,
         )
     if plan.assignments:
@@ -189,50 +157,8 @@ def _why_none(
 def _wanted(
     assignment: Assignment | None, plan: Plan, items: pd.DataFrame, votes: pd.DataFrame
 ) -> dict[int, int | None]:
-    owners = {each: plan.owners(categories_in(each)) for each in items["categories"].unique()}
-    given = votes["item_id"].value_counts().reindex(items.index, fill_value=0)
-    wanted: dict[int, int | None] = {}
-    columns = (items.index, items["categories"], items["place"], given)
-    for item_id, categories, place, count in zip(*(c.tolist() for c in columns), strict=True):
-        people = owners[categories]
-        is_theirs = not people or (assignment and assignment.reviewer in people)
-        if is_theirs and count < (n := plan.grades_wanted(place, people)):
-            wanted[item_id] = n
+    needs, wanted = demand(plan, items, votes), dict[int, int | None]()
+    for item_id, owners, count, _ in needs[needs["given"] < needs["wanted"]].itertuples():
+        if not owners or (assignment and assignment.reviewer in owners):
+            wanted[item_id] = count
     return wanted
-
-
-def _filtered(
-    caller: Caller, table: LabelTable, items: pd.DataFrame, selection: Selection
-) -> pd.DataFrame:
-    if selection.basis:
-        figures = scored(compared(caller, table, selection.basis))
-        items = items.join(figures[["human", "length", "period"]], how="inner")
-        for column, value in (("length", selection.length), ("period", selection.period)):
-            items = items[items[column] == value] if value else items
-    elif selection.human or selection.show == "disagreements":
-        items = items.join(table.settled(table.votes).rename("human").dropna(), how="inner")
-    if selection.show == "disagreements":
-        items = items[items["verdict"].notna() & (items["human"] != items["verdict"])]
-    if selection.human:
-        items = items[items["human"] == selection.human]
-    if selection.verdict == UNSCORED:
-        items = items[items["verdict"].isna()]
-    elif selection.verdict:
-        items = items[items["verdict"] == selection.verdict]
-    if selection.category:
-        items = items[_has(items["categories"], selection.category)]
-    if selection.against:
-        items = items[items["against"] == selection.against]
-    if selection.cause:
-        tagged = table.votes["item_id"][_has(table.votes["causes"], selection.cause)]
-        items = items[items.index.isin(tagged)]
-    if selection.answers:
-        with caller.db.read() as sql:
-            asked = labels.answers_keyed(sql, table.run.id, selection.answers)
-        turn = items["answer_id"].map({id_: place for place, id_ in enumerate(asked)})
-        items = items.loc[turn.dropna().sort_values().index]
-    return items
-
-
-def _has(joined: "pd.Series[str]", name: str) -> "pd.Series[bool]":
-    return joined.isin([each for each in joined.unique() if name in categories_in(each)])

@@ -106,6 +106,8 @@ def _beside(caller: Caller, first: ReviewQueue, rubric: str) -> tuple[ReviewQueu
         "audit" if asked.mode == "audit" else "spot",
         "all" if first.is_list else asked.show,
         goal=asked.goal,
+        saved=asked.saved,
+        task=asked.task,
     )
     table = table_to_review(caller, selection)
     return queue_for(caller, table, selection), table

@@ -1,12 +1,8 @@
 """One person is one reviewer, whatever the case and width in which their name is typed."""
 
-from evalcore.domain.text import normalise
+from evalcore.domain.names import is_same_person
 from evalcore.runtime.caller import Caller, workflow
 from evalcore.store import accounts, grades
-
-
-def is_same_person(name: str, other: str) -> bool:
-    return normalise(name) == normalise(other)
 
 
 @workflow("reviewer")

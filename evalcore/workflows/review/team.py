@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from evalcore.domain.tasks import Plan
 from evalcore.domain.text import normalise
 from evalcore.runtime.caller import Caller, workflow
 from evalcore.stats.estimate import Estimate
 from evalcore.stats.intervals import mean
 from evalcore.store import labels
 from evalcore.store.audits import Round
-from evalcore.workflows.review.assignments import Plan, plan_of
-from evalcore.workflows.review.labels import LabelTable, categories_in, label_table
+from evalcore.workflows.review.labels import LabelTable, label_table
+from evalcore.workflows.review.plans import demand, plan_of
 from evalcore.workflows.review.reviewers import reviewer_name
 
 
@@ -30,38 +31,26 @@ class Reviewer:
 
 @dataclass(frozen=True, slots=True)
 class TeamProgress:
-    """Of the audit's `audited` items, `finished` have all the grades that the plan wants.
-
-    `short_handed` says that some categories have fewer reviewers than the plan wants on an item.
-    """
+    """Of the audit's `audited` items, `finished` have all the grades that the plan wants."""
 
     items: int
     rounds: list[Round]
     audited: int
     finished: int
-    short_handed: bool
     reviewers: list[Reviewer]
 
 
 @workflow("reviewer")
 def team_progress(caller: Caller, run: str, rubric: str, judge: str | None) -> TeamProgress:
     table, plan = label_table(caller, run, rubric, judge), plan_of(caller, run, rubric)
-    categories = table.items["categories"]
-    owners = {each: plan.owners(categories_in(each)) for each in categories.unique()}
-    given = table.audit_votes()["item_id"].value_counts().to_dict()
-    finished = sum(
-        imported or given.get(id_, 0) >= plan.grades_wanted(place, owners[categories[id_]])
-        for place, (id_, imported) in enumerate(
-            zip(table.audit.index, table.audit["imported"], strict=True)
-        )
-        if id_ in given
-    )
+    drawn = table.items.loc[table.audit.index].assign(place=range(len(table.audit)))
+    needs = demand(plan, drawn, table.audit_votes())
+    finished = (needs["given"] >= needs["wanted"].mask(table.audit["imported"], 1)).sum()
     return TeamProgress(
         items=table.size,
         rounds=table.rounds,
         audited=int(table.audit.index.isin(table.applicable.index).sum()),
         finished=int(finished),
-        short_handed=any(0 < len(people) < plan.reviewers for people in owners.values()),
         reviewers=_reviewers(table, plan),
     )
 

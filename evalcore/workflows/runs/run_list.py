@@ -3,8 +3,9 @@
 from itertools import count
 
 from evalcore.domain.collections import Run, RunProgress
+from evalcore.domain.user_ratings import RatingScale
 from evalcore.runtime.caller import Caller, workflow
-from evalcore.store import archive, run_progress, runs
+from evalcore.store import answer_search, archive, run_progress, runs
 
 
 @workflow("reviewer")
@@ -19,6 +20,13 @@ def list_progress(caller: Caller) -> list[tuple[Run, RunProgress]]:
     with caller.db.read() as sql:
         progress_by_run = run_progress.of_runs(sql)
         return [(run, progress_by_run[run.id]) for run in runs.listed(sql)]
+
+
+@workflow("reviewer")
+def rating_scale_of(caller: Caller, run: str) -> RatingScale | None:
+    """None if no user has rated any of its answers."""
+    with caller.db.read() as sql:
+        return answer_search.rating_scale(sql, runs.named(sql, run).id)
 
 
 @workflow("reviewer")

@@ -43,7 +43,7 @@ class Duplicates:
     by_wording: int
 
 
-@workflow("expert")
+@workflow("expert", for_vetting=True)
 def check(
     caller: Caller, set_id: int | None, golden: Golden, question_id: int | None = None
 ) -> Checked:

@@ -66,6 +66,18 @@ def export_reviews(caller: Caller, run_name: str, format: str = "jsonl") -> Expo
 
 
 @workflow("expert")
+def export_answers(caller: Caller, run_name: str, answer_ids: Sequence[int], format: str) -> File:
+    """As `export_reviews`, for some of the run's answers. The caller is no longer blind to them."""
+    with garbage_collection.paused():
+        with caller.db.read() as sql:
+            run = runs.named(sql, run_name)
+            rows = ReviewRows(sql, run.id, only=set(answer_ids))
+            rated = set(recorded.rated_answers(sql, run.id)).intersection(answer_ids)
+        blindness.note_shown(caller, list(rated))
+        return write_answers(rows, format, _stem(f"{run.name}-reviews")).file
+
+
+@workflow("expert")
 def outline_reviews(caller: Caller, run_name: str, format: str) -> Exported:
     """As `outline_questions`, for `export_reviews`."""
     if format not in OWN_FORMATS:

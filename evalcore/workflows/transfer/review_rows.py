@@ -1,7 +1,7 @@
 """A run's answers as rows, with all that judges and people have said of them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from statistics import multimode
 
@@ -15,13 +15,14 @@ from evalcore.store.sql import Sql
 class ReviewRows:
     """Everything is read at once, and each answer is let go as its row is taken, to save memory."""
 
-    def __init__(self, sql: Sql, run_id: int) -> None:
+    def __init__(self, sql: Sql, run_id: int, only: Container[int] | None = None) -> None:
         self._items = recorded.items(sql, run_id)
         self._retired = recorded.retired_content(sql, run_id)
         self._verdicts = recorded.verdicts(sql, run_id)
         self._grades = recorded.grades(sql, run_id)
         self._adjudications = recorded.adjudications(sql, run_id)
-        self._answers = runs.answers_in(sql, run_id)[::-1]
+        saved = reversed(runs.answers_in(sql, run_id))
+        self._answers = [each for each in saved if only is None or each.id in only]
         self.count = len(self._answers)
 
     def __iter__(self) -> Iterator[AnswerRow]:

@@ -2,12 +2,13 @@ import shlex
 
 import streamlit as st
 
+from evalcore.web import navigation
 from evalcore.web.i18n import plain, t
 from evalcore.web.notices import attempt, done
 from evalcore.web.visitor import caller, identify
 from evalcore.workflows.admin import archive, backups
 
-st.title(t("Backup and archive"))
+navigation.heading("workspace")
 
 if caller().can("admin"):
     st.write(t("A backup is one file with all the work saved here. It holds no keys."))

@@ -1,14 +1,13 @@
 """Drafts by an LLM, from the documents that an expert chooses."""
 
-import streamlit as st
-
+from evalcore.web import navigation
 from evalcore.web.i18n import t
 from evalcore.web.pickers import nothing_yet
 from evalcore.web.sourcing.generation import drafting_form
 from evalcore.web.visitor import caller
 from evalcore.workflows.documents import documents
 
-st.title(t("Draft with an LLM"))
+navigation.heading("generate")
 names = [each.name for each in documents.document_index(caller()).present]
 if not names:
     nothing_yet(t("The LLM drafts from your documents. Add some first."), "documents")

@@ -1,11 +1,12 @@
 import streamlit as st
 
+from evalcore.web import navigation
 from evalcore.web.i18n import t
 from evalcore.web.improvement import learning_steps, ranking_table, refit_steps
 from evalcore.web.improvement.judge_picker import pick_kind
 from evalcore.web.pickers import pick_rubric, pick_run
 
-st.title(t("Improve the judge"))
+navigation.heading("improve")
 left, middle, right = st.columns(3)
 with left:
     run = pick_run()

@@ -4,19 +4,18 @@ from evalcore.web import navigation
 from evalcore.web.i18n import t
 from evalcore.web.review.audit_form import audit_form
 from evalcore.web.review.run_picker import pick_run_and_rubric
-from evalcore.web.review.team_views import plan_form, reviewers_table
+from evalcore.web.review.team_views import reviewers_table
 from evalcore.web.visitor import caller
 from evalcore.workflows.review.adjudication import list_conflicts
 from evalcore.workflows.review.team import team_progress
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    st.title(t("Audits and team"))
+    navigation.heading("team")
     picked = pick_run_and_rubric()
 run, rubric = picked.run.name, picked.rubric.name
 progress = team_progress(caller(), run, rubric, picked.judge)
 
-audit, plan = st.columns(2, border=True)
-with audit:
+with st.container(border=True):
     st.subheader(t("The audit"), anchor=False)
     if progress.audited:
         counts = {"done": progress.finished, "size": progress.audited}
@@ -24,6 +23,7 @@ with audit:
         st.progress(min(1.0, progress.finished / progress.audited), text)
         with st.container(horizontal=True):
             navigation.link("review", t("Grade the audit"), **picked.query, mode="audit")
+            navigation.link("tasks", t("Give to someone"), new="audit", run=run, rubric=rubric)
             navigation.link("agreement", t("See the agreement"), **picked.query)
         if seeds := [str(each.seed) for each in progress.rounds if each.seed is not None]:
             st.caption(t("Drawn with seed {seeds}.", seeds=", ".join(seeds)))
@@ -36,11 +36,6 @@ with audit:
         )
     if not progress.audited or progress.audited < progress.items:
         audit_form(picked, extending=bool(progress.audited))
-with plan:
-    st.subheader(t("Who grades what"), anchor=False)
-    plan_form(picked)
-    if progress.short_handed:
-        st.warning(t("Some items have fewer people assigned than you want, and get fewer grades."))
 
 st.subheader(t("Reviewers"), anchor=False)
 if progress.reviewers:

@@ -1,9 +1,10 @@
 import streamlit as st
 
+from evalcore.web import navigation
 from evalcore.web.i18n import t
 from evalcore.web.judging import new_rubric, rubric_editor, rubric_picker
 
-st.title(t("Rubrics"))
+navigation.heading("rubrics")
 with st.container(horizontal=True, vertical_alignment="bottom"):
     with st.container(width=420):
         rubric = rubric_picker.pick_any()

@@ -1,9 +1,10 @@
 import streamlit as st
 
+from evalcore.web import navigation
 from evalcore.web.i18n import t
 from evalcore.web.models import model_forms
 
-st.title(t("Models and keys"))
+navigation.heading("endpoints")
 llms, local_models = st.tabs([t("LLMs"), t("Local models")])
 with llms:
     model_forms.show_endpoints()

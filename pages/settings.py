@@ -1,11 +1,12 @@
 import streamlit as st
 
+from evalcore.web import navigation
 from evalcore.web.accounts import people, tokens
 from evalcore.web.i18n import t
 from evalcore.web.visitor import caller
 from evalcore.workflows.accounts import identity
 
-st.title(t("Accounts and tokens"))
+navigation.heading("accounts")
 visitor = caller()
 sections = {}
 if visitor.can("admin"):

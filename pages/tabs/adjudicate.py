@@ -8,7 +8,8 @@ from evalcore.web.notices import attempt, done
 from evalcore.web.pickers import nothing_yet, pick
 from evalcore.web.review.content import ItemView
 from evalcore.web.review.dispute import dispute_tree
-from evalcore.web.review.run_picker import pick_run_and_rubric
+from evalcore.web.review.run_picker import pick_run_and_rubric, picked_for
+from evalcore.web.tasks.doing import follow_link
 from evalcore.web.visitor import caller
 from evalcore.workflows.review.adjudication import adjudicate, dispute_of, list_conflicts
 from evalcore.workflows.review.reviewers import reviewer_name
@@ -19,14 +20,20 @@ titles = {
     "settled": plain("Settled"),
     "corrected": plain("Graded before a correction"),
 }
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    st.title(t("Adjudicate"))
-    picked = pick_run_and_rubric(with_judge=False)
-    run, rubric = picked.run.name, picked.rubric
-    conflicts = list_conflicts(caller(), run, rubric.name)
-    lists = {kind: getattr(conflicts, kind) for kind in titles}
-    first = next((kind for kind in lists if lists[kind]), None)
-    kind = pick("conflicts", t("Items"), list(titles), titles.__getitem__, first)
+if task := follow_link("adjudicate"):
+    picked = picked_for(task.work)
+else:
+    bar = st.container(horizontal=True, vertical_alignment="bottom")
+    with bar:
+        navigation.heading("adjudicate")
+        picked = pick_run_and_rubric(with_judge=False)
+run, rubric = picked.run.name, picked.rubric
+conflicts = list_conflicts(caller(), run, rubric.name)
+lists, kind = {kind: getattr(conflicts, kind) for kind in titles}, "tied"
+if not task:
+    with bar:
+        first = next((kind for kind in lists if lists[kind]), None)
+        kind = pick("conflicts", t("Items"), list(titles), titles.__getitem__, first)
 listed = lists[kind]
 
 # The item on screen stays until this person moves on, even if someone else settles it meanwhile.

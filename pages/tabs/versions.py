@@ -1,10 +1,11 @@
 import streamlit as st
 
+from evalcore.web import navigation
 from evalcore.web.i18n import t
 from evalcore.web.pickers import pick_set
 from evalcore.web.questions import coverage, draws, leaks, versions
 
-st.title(t("Versions and balance"))
+navigation.heading("versions")
 with st.container(width=400):
     name = pick_set().name
 

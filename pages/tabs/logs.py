@@ -2,13 +2,14 @@
 
 import streamlit as st
 
+from evalcore.web import navigation
 from evalcore.web.i18n import t
 from evalcore.web.sourcing.log_groups import show_log
 from evalcore.web.sourcing.log_import import import_form
 from evalcore.web.visitor import caller
 from evalcore.workflows.sourcing import logs
 
-st.title(t("From real users"))
+navigation.heading("logs")
 if imported := logs.list_logs(caller()):
     show_log(imported)
 else:

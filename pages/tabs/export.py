@@ -1,9 +1,10 @@
 import streamlit as st
 
+from evalcore.web import navigation
 from evalcore.web.i18n import t
 from evalcore.web.transfer import downloads
 
-st.title(t("Export"))
+navigation.heading("export")
 titles = {"questions": t("Golden questions"), "reviews": t("Reviewed answers")}
 kind = st.radio(
     t("What to export"),

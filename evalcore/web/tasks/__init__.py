@@ -1,0 +1,1 @@
+"""Asking named people for work, and following how it goes."""

@@ -1,0 +1,1 @@
+"""The second and later tabs of the screens that have several."""
