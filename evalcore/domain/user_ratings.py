@@ -31,13 +31,14 @@ class RatingScale:
 
     def opinion_name(self, opinion: Opinion) -> Message:
         if self.is_thumbs:
-            return Message("👍 Thumbs up") if opinion == "up" else Message("👎 Thumbs down")
+            return Message("▲ Thumbs up") if opinion == "up" else Message("▼ Thumbs down")
         if opinion == "up":
-            return Message("👍 Rated over {middle:g}", middle=self.middle)
-        return Message("👎 Rated under {middle:g}", middle=self.middle)
+            return Message("▲ Rated over {middle:g}", middle=self.middle)
+        return Message("▼ Rated under {middle:g}", middle=self.middle)
 
-    def shown(self, rating: float) -> str:
-        thumb = "👍" if rating > self.middle else "👎" if rating < self.middle else ""
-        return (
-            thumb if thumb and self.is_thumbs and rating % 1 == 0 else f"{thumb} {rating:g}".strip()
-        )
+    def shown(self, rating: float) -> Message:
+        opinion: Opinion = "up" if rating > self.middle else "down"
+        if self.is_thumbs and rating != self.middle and rating % 1 == 0:
+            return self.opinion_name(opinion)
+        sign = "" if rating == self.middle else {"up": "▲ ", "down": "▼ "}[opinion]
+        return Message("{text}", text=f"{sign}{rating:g}")

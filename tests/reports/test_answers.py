@@ -103,12 +103,12 @@ def test_results_go_by_week_and_against_users_ratings(admin):
 @pytest.mark.parametrize(
     ("lowest", "highest", "rating", "shown"),
     [
-        (0, 1, 1, "👍"),
-        (0, 0, 0, "👎"),
+        (0, 1, 1, "▲ Thumbs up"),
+        (0, 0, 0, "▼ Thumbs down"),
         (-1, 1, 0, "0"),
-        (1, 5, 1, "👎 1"),
+        (1, 5, 1, "▼ 1"),
         (1, 5, 3, "3"),
-        (0, 10, 9, "👍 9"),
+        (0, 10, 9, "▲ 9"),
     ],
 )
 def test_a_rating_is_read_on_its_runs_scale(lowest, highest, rating, shown):

@@ -102,30 +102,34 @@ def show_chips(filters: Filters) -> None:
 def _box(parameter: str, label: Message, options: Mapping[str, str]) -> str | None:
     if not options and parameter not in st.query_params:
         return None
-    return filter_box(parameter, label, options, width=132)
+    return filter_box(parameter, label, options, width=150 if parameter == "rating" else 128)
 
 
 def _pick_days() -> tuple[datetime | None, datetime | None]:
     """Whole days by the visitor's clock, as the first moment in them and the first after them."""
     first, last = _day_in_url("from"), _day_in_url("to")
+    # The box starts anew when the address changes, but not halfway through picking a range.
+    if st.session_state.get("days_shown") != (first, last):
+        st.session_state["days_box"] = st.session_state.get("days_box", 0) + 1
+    st.session_state["days_shown"], key = (first, last), f"days_{st.session_state['days_box']}"
 
     def write() -> None:
         _drop("from", "to")
-        days = zip(("from", "to"), st.session_state["pick_days"], strict=False)
+        days = zip(("from", "to"), st.session_state[key], strict=False)
         st.query_params.update({name: day.isoformat() for name, day in days})
+        st.session_state["days_shown"] = _day_in_url("from"), _day_in_url("to")
 
     now = today()
     monday = now - timedelta(days=now.weekday())
-    st.session_state["pick_days"] = tuple(each for each in (first, last) if each and first)
     st.date_input(
         t("Asked at"),
-        [],
+        [first, last] if first and last and first <= last else [first] if first else [],
         *_DAYS,
         format="YYYY-MM-DD",
         label_visibility="collapsed",
-        key="pick_days",
+        key=key,
         on_change=write,
-        width=220,
+        width=250,
         quick_select_options={
             plain("Last 7 days"): (now - timedelta(days=6), now),
             plain("Last week"): (monday - timedelta(days=7), monday - timedelta(days=1)),

@@ -33,7 +33,7 @@ def show_grid(picked: PickedRun, contents: Contents, found: Found, lines: list[L
             {
                 "open": plain("Open"),
                 "asked_at": when(answer.asked_at) if answer.asked_at else "",
-                "rating": scale.shown(rating) if scale and rating is not None else "",
+                "rating": plain(scale.shown(rating)) if scale and rating is not None else "",
                 "verdict": label(line.verdict),
                 "grades": ", ".join(map(label, line.grades)),
                 "failure": plain(DIAGNOSES[failure].title) if failure else "",
@@ -52,7 +52,7 @@ def show_grid(picked: PickedRun, contents: Contents, found: Found, lines: list[L
     columns: dict[str, Any] = {
         "open": st.column_config.ButtonColumn("", width=64, type="tertiary", key=f"{key}_open"),
         "asked_at": text(plain("Asked at"), width=125),
-        "rating": text(plain("User's rating"), width=90),
+        "rating": text(plain("User's rating"), width=115),
         "verdict": text(plain("Verdict"), width=80),
         "grades": text(plain("People's label"), width=100),
         "failure": text(plain("What went wrong"), width=150),
@@ -67,7 +67,7 @@ def show_grid(picked: PickedRun, contents: Contents, found: Found, lines: list[L
     ticked = st.dataframe(
         pd.DataFrame(rows),
         hide_index=True,
-        height=420,
+        height=455,
         placeholder="",
         column_order=[name for name in rows[0] if any(row[name] for row in rows)],
         column_config=columns,

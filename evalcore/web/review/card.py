@@ -195,12 +195,13 @@ class CardLayout:
             )
             for place, cause in enumerate(dict.fromkeys([*self.causes, *tagged]))
         ]
+        fix = _command("small", "g", Message("Golden answer is wrong"), data_ask="fix")
         send = _command("small", "a", Message("Add to a set"), data_ask="send")
         return [
             element("textarea.note", note, name="note", rows=1, data_key="n", **labelled),
             element("span.row.causes", *boxes, role="group", aria_label=Message("Cause")),
             _command("small", "", Message("New cause"), data_ask="cause"),
-            _command("small", "g", Message("Golden answer is wrong"), data_ask="fix"),
+            None if self.session.scope.run.traffic else fix,
             send if self.is_expert else None,
         ]
 

@@ -1,7 +1,5 @@
 """A task in a few words of Markdown."""
 
-
-
 from evalcore.domain.tasks import Task
 from evalcore.web.display import today
 from evalcore.web.i18n import escape, t
