@@ -1,4 +1,4 @@
-from typing import get_args
+from typing import Literal, get_args
 
 import streamlit as st
 
@@ -10,19 +10,24 @@ from evalcore.web.i18n import language, t
 from evalcore.web.job_panel import show_jobs
 from evalcore.web.layout_picker import pick_layout
 from evalcore.web.notices import attempt
-from evalcore.web.transfer import destination, preview
+from evalcore.web.transfer import destination, preview, traffic
 from evalcore.web.transfer.saved_rows import show_rows
 from evalcore.web.visitor import caller
 from evalcore.workflows.transfer import import_job
 from evalcore.workflows.transfer.blank_sheet import blank_spreadsheet
 
 navigation.heading("import")
-titles = {"questions": t("Golden questions"), "answers": t("A system's answers")}
+titles = {
+    "questions": t("Golden questions"),
+    "answers": t("A system's answers"),
+    "traces": t("Real users' conversations"),
+}
+asked = st.query_params.get("kind")
+st.session_state.setdefault("import_kind", asked if asked in titles else "questions")
 with st.container(horizontal=True, vertical_alignment="center"):
-    kind: Kind = st.radio(
+    kind: Kind | Literal["traces"] = st.radio(
         t("The file holds"),
-        get_args(Kind),
-        index=int(st.query_params.get("kind") == "answers"),
+        (*get_args(Kind), "traces"),
         format_func=titles.__getitem__,
         horizontal=True,
         label_visibility="collapsed",
@@ -40,11 +45,22 @@ succeeded = any(job.id == job_id and job.state == "done" for job in jobs.recent(
 if succeeded:
     st.session_state["import_uploader"] = job_id
 uploader = f"import_upload_{st.session_state.get('import_uploader')}"
-upload = st.file_uploader(
-    t("Excel, CSV, TSV, JSONL or JSON, or a file from another evaluation tool"),
-    key=uploader,
-    label_visibility="collapsed" if st.session_state.get(uploader) else "visible",
-)
+if kind == "traces":
+    uploads = st.file_uploader(
+        t("Exports of Langfuse, Phoenix or Dify, or a log of chats"),
+        accept_multiple_files=True,
+        key=f"{uploader}_traces",
+        label_visibility="collapsed" if st.session_state.get(f"{uploader}_traces") else "visible",
+    )
+    uploads = traffic.with_handed_over(uploads, uploader)
+else:
+    one = st.file_uploader(
+        t("Excel, CSV, TSV, JSONL or JSON, or a file from another evaluation tool"),
+        key=uploader,
+        label_visibility="collapsed" if st.session_state.get(uploader) else "visible",
+    )
+    uploads = [one] if one else []
+upload = uploads[-1] if uploads else None
 with st.container():
     busy = (upload is None or upload.file_id == upload_id) and show_jobs(import_job.KIND)
 
@@ -54,8 +70,17 @@ if upload is None and succeeded:
             navigation.link("vet", set=name)
             navigation.link("questions", set=name)
         else:
-            for screen in ("judge", "review", "results"):
+            first = ("answers",) if imported_kind == "traces" else ()
+            for screen in (*first, "judge", "review", "results"):
                 navigation.link(screen, run=name)
+elif upload is None and kind == "traces":
+    st.caption(
+        t(
+            "Add the exports of traces, observations and scores together. Each turn becomes an "
+            "answer with its history, contexts and user's rating, and none becomes a draft "
+            "question. You see a preview first, with the personal details that will be masked."
+        )
+    )
 elif upload is None and kind == "questions":
     st.caption(
         t(
@@ -70,7 +95,12 @@ elif upload is None:
             "reviewer's grade come along if the file has them. You see a preview first."
         )
     )
-else:
+elif kind == "traces":
+    with attempt():
+        if not busy and (started := traffic.ask(uploads)):
+            st.session_state["import_started"] = started[0].id, upload.file_id, kind, started[1]
+            st.rerun()
+elif not traffic.offer_instead(upload, uploader):
     with attempt():
         reading, found = preview.read(upload, kind)
         pick_layout(found.outline, reading.choices.layout, reading.choose_layout)

@@ -1,4 +1,4 @@
-"""Commands that import documents, questions and answers, and export the last two."""
+"""Commands that import documents, questions, answers and traces, and export what was vetted."""
 
 import sys
 from pathlib import Path
@@ -11,7 +11,9 @@ from evalcore.cli.options import Run, SetName, argument, option
 from evalcore.cli.terminal import write_file
 from evalcore.client.console import say
 
-importing = typer.Typer(help="Bring documents, questions or answers in.", no_args_is_help=True)
+importing = typer.Typer(
+    help="Bring documents, questions, answers or traces in.", no_args_is_help=True
+)
 exporting = typer.Typer(help="Write questions or reviewed answers out.", no_args_is_help=True)
 
 Source = Annotated[Path, argument("FILE", "JSONL, JSON, CSV, TSV, xlsx or another tool's file.")]
@@ -98,6 +100,29 @@ def import_answers(
         replace=replace,
         header_row=header_row,
         sheets=sheets or (),
+    )
+
+
+@importing.command("traces")
+def import_traces(
+    files: Annotated[
+        list[Path], argument("FILE...", "Exports of Langfuse, Phoenix or Dify, or logs of chats.")
+    ],
+    run_name: Run,
+    no_mask: Annotated[
+        bool, option("--no-mask", "Keep phone, ID and card numbers and email addresses.")
+    ] = False,
+    score: Annotated[
+        str | None, option("--score NAME", "The score that is the users' rating.")
+    ] = None,
+    address: Annotated[
+        str | None, option("--address URL", "The tool's address, for links to its traces.")
+    ] = None,
+    columns: Columns = None,
+) -> None:
+    """Add real users' turns to a run of traffic, and update their ratings."""
+    workspace().import_traces(
+        files, run_name, mask=not no_mask, score=score, address=address, mapping=_mapping(columns)
     )
 
 

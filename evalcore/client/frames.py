@@ -50,6 +50,12 @@ def file_of(rows: Rows, mapping: Mapping[str, str]) -> File:
     return File("rows.jsonl", b"\n".join(lines))
 
 
+def files_of(given: Any) -> list[File]:
+    """A file for each of a list of paths, DataFrames or lists of rows. Anything else is one."""
+    several = isinstance(given, list | tuple) and not any(isinstance(x, Mapping) for x in given)
+    return [file_of(each, {}) for each in (given if several else [given])]
+
+
 def frame_of(file: File) -> "pd.DataFrame":
     import pandas as pd
 

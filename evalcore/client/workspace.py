@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from evalcore.workflows.tasks.api import TaskStatus
     from evalcore.workflows.transfer.answer_import import ImportedAnswers
     from evalcore.workflows.transfer.question_import import ImportedQuestions
+    from evalcore.workflows.transfer.trace_import import ImportedTraces
 
 T = TypeVar("T")
 
@@ -154,6 +155,28 @@ class Workspace:
         with self._connect() as connection:
             options = random_sample, columns, replace, header_row, _names(sheets)
             done = connection.call(import_answers, file, run_name, set_name, *options)
+        connection.say(*done.messages)
+        return done
+
+    def import_traces(
+        self,
+        rows: frames.Rows | Sequence[frames.Rows],
+        run_name: str,
+        *,
+        mask: bool = True,
+        score: str | None = None,
+        address: str | None = None,
+        mapping: Mapping[str, str] | None = None,
+    ) -> ImportedTraces:
+        """Add real users' turns to a run, from one export or a list of a tool's exports.
+
+        `score` names the users' rating, and `address` is the tool's, for links to its traces.
+        """
+        from evalcore.workflows.transfer.trace_import import import_traces
+
+        exports, columns = frames.files_of(rows), dict(mapping or {})
+        with self._connect() as connection:
+            done = connection.call(import_traces, exports, run_name, mask, score, address, columns)
         connection.say(*done.messages)
         return done
 

@@ -8,10 +8,12 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from evalcore.domain import limits
 from evalcore.domain.errors import InputError
+from evalcore.domain.links import is_web_link
 from evalcore.domain.questions import Golden
 from evalcore.formats import chats, columns, values
 from evalcore.formats.marks import check_points
@@ -38,11 +40,31 @@ def key_points_of(value: Any) -> tuple[str, ...] | None:
     return points
 
 
+def _moment_of(value: Any) -> datetime | None:
+    with suppress(InputError):
+        return (at := values.moment(value)) and values.in_utc(at)
+    return None
+
+
+def _link_of(value: Any) -> str | None:
+    return value.strip() if isinstance(value, str) and is_web_link(value.strip()) else None
+
+
+def _duration_of(value: Any) -> float | None:
+    with suppress(InputError):
+        number = values.number(value)
+        return number if number is not None and number >= 0 else None
+    return None
+
+
 READERS: dict[str, Callable[[Any], Any]] = {
     "history": chats.history_of,
     "messages": chats.chat_of,
     "key_points": key_points_of,
     "conversation_id": lambda value: None if isinstance(value, list | dict) else value,
+    "asked_at": _moment_of,
+    "trace_url": _link_of,
+    "first_token_ms": _duration_of,
 }
 _FIELDS = {header_key(word): field for field in READERS for word in columns.spellings_of(field)}
 
@@ -63,7 +85,7 @@ def can_be(field: str, value: Any) -> bool:
 def from_metadata(golden: Golden, metadata: Mapping[str, Any]) -> Golden:
     """The question with the history and key points that an earlier release kept as metadata."""
     for header, value in metadata.items():
-        if (field := field_of(header)) in (None, "conversation_id"):
+        if (field := field_of(header)) not in ("history", "messages", "key_points"):
             continue
         with suppress(InputError):
             found = READERS[field](value)

@@ -62,7 +62,7 @@ def found_in(table: Table, columns: Iterable[str]) -> list[Nested]:
 def with_columns(table: Table, paths: Iterable[str]) -> Table:
     """The table with a column for each path that is no header, and that some row has."""
     for path in paths:
-        if path in table.headers or (search := _compiled(path, table.headers)) is None:
+        if path in table.headers or (search := compiled(path, table.headers)) is None:
             continue
         found = False
         for line, row in zip(table.lines, table.rows, strict=True):
@@ -99,7 +99,7 @@ def _walk(steps: tuple[str, ...], value: Any) -> Iterator[tuple[tuple[str, ...],
             yield from _walk((*steps, LAST), value[-1])
 
 
-def _compiled(path: str, headers: Sequence[str]) -> Callable[[Row], Any] | None:
+def compiled(path: str, headers: Sequence[str]) -> Callable[[Row], Any] | None:
     """None if it is no path into these columns."""
     import jmespath
     from jmespath.exceptions import JMESPathError

@@ -121,7 +121,7 @@ def read_mapped(
     with offering(table.outline):
         if not table.rows:
             raise InputError("The file has no rows.")
-        mapped = _mapped(table, kind, mapping)
+        mapped = map_columns(table, kind, mapping)
     if not layout.sheets:
         with offering(Outline(table.outline.sheets)):
             _check_sheets_differ(mapped)
@@ -143,7 +143,7 @@ def _header_names(kind: Kind, mapping: Mapping[str, str]) -> HeaderNames:
     return replace(names, senses=senses, optional=frozenset(columns.FIELDS[kind]) - _ESSENTIAL)
 
 
-def _mapped(table: Table, kind: Kind, mapping: Mapping[str, str]) -> MappedTable:
+def map_columns(table: Table, kind: Kind, mapping: Mapping[str, str]) -> MappedTable:
     asked = [column for column, held in mapping.items() if held in ("question", "messages")]
     if not any(each in table.headers or paths.columns_in(each, table.headers) for each in asked):
         table = groups.ungrouped(table)

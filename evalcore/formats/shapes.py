@@ -73,7 +73,7 @@ def _evidence(value: Any) -> tuple[Evidence, ...]:
     return tuple(Evidence(*passage) for passage in map(_passage, many(value)) if passage[0].strip())
 
 
-def _contexts(value: Any) -> tuple[Context, ...] | None:
+def contexts_of(value: Any) -> tuple[Context, ...] | None:
     if isinstance(value, str) and not value.strip():
         return None
     return tuple(map(_context, many(value)))
@@ -128,7 +128,7 @@ _READERS: dict[Shape, Convert] = {
     "moment": values.moment,
     "metadata": lambda value: values.object_of(json_rows.without_infinity(value)),
     "evidence": _evidence,
-    "contexts": _contexts,
+    "contexts": contexts_of,
     "answer": answer_text,
     "error": _error,
     "rating": values.rating,

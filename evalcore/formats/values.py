@@ -171,8 +171,8 @@ def day(value: Any) -> date | None:
 
 def moment(value: Any) -> datetime | None:
     """A date and time. One that names no time zone is taken as UTC."""
-    if value is None:
-        return None
+    if value is None or isinstance(value, datetime):
+        return value
     written = _plain(text(value)).upper()
     if written.lower() in _NO_VALUE:
         return None
@@ -184,6 +184,13 @@ def moment(value: Any) -> datetime | None:
             "“{value}” is not a date. Write it as 2030-12-31.", value=text(value)[:80]
         ) from error
     return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+
+
+def in_utc(at: datetime) -> datetime:
+    try:
+        return at.astimezone(UTC)
+    except OverflowError as error:
+        raise InputError("“{value}” is not a date. Write it as 2030-12-31.", value=at) from error
 
 
 def _datetime(written: str) -> datetime:

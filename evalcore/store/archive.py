@@ -30,7 +30,8 @@ POINTERS = {
 
 def listed(sql: Sql, kind: Kind, *, archived: bool) -> dict[str, int]:
     """Ids by name, newest first."""
-    query = f"SELECT name, id FROM {_TABLES[kind]} WHERE archived = $archived ORDER BY id DESC"
+    query = f"""SELECT name, id FROM {_TABLES[kind]}
+        WHERE archived = $archived {"AND NOT traffic" * (kind == "set")} ORDER BY id DESC"""
     return dict(sql.rows(query, archived=archived))
 
 
@@ -117,6 +118,9 @@ def purge(sql: Sql, kind: Kind, row_id: int) -> None:
     sql.execute("DELETE FROM embeddings; DELETE FROM reports")
     sql.execute("DELETE FROM settings WHERE starts_with(name, $own)", own=f"{kind}/{row_id}/")
     links, thinned = pointers(sql), [_TABLES[kind]]
+    # What users asked goes with the run of their traffic.
+    if sql.value("DELETE FROM sets WHERE traffic AND id NOT IN (SELECT set_id FROM runs)"):
+        thinned.append("sets")
     while thinned:
         target = thinned.pop()
         for table, column in links:

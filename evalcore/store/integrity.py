@@ -16,7 +16,7 @@ _REFERENCES = (
     ("decisions", "undoes", "decisions"),
 )
 _UNIQUE = (
-    *((table, "name") for table in ("accounts", "documents", "runs", "sets", "settings")),
+    *((table, "name") for table in ("accounts", "documents", "runs", "settings")),
     ("originals", "hash, position"),
     ("scans", "original, page"),
     ("answers", "run_id, key"),
@@ -27,6 +27,10 @@ _UNIQUE = (
 )
 # What is wrong, and a query for the ids of the rows that it is wrong with.
 _FAULTS = {
+    "sets repeat their name": """SELECT name FROM sets WHERE NOT traffic
+        GROUP BY name HAVING count(*) > 1""",
+    "sets of traffic do not belong to one run": """SELECT id FROM sets s
+        WHERE traffic AND (SELECT count(*) FROM runs WHERE set_id = s.id) <> 1""",
     "documents have no version": """SELECT id FROM documents
         EXCEPT SELECT document_id FROM document_versions""",
     "document_versions have lost their original, or part of it": """SELECT id

@@ -43,7 +43,7 @@ def sets(sql: Sql) -> list[SetCounts]:
             count(*) FILTER (q.status = 'draft'), count(*) FILTER (q.status = 'stale'),
             count(*) FILTER (q.id IN (SELECT question_id FROM open_flags))
         FROM sets s LEFT JOIN current_questions q ON q.set_id = s.id
-        WHERE NOT s.archived GROUP BY s.id, s.name ORDER BY s.id DESC"""
+        WHERE NOT (s.archived OR s.traffic) GROUP BY s.id, s.name ORDER BY s.id DESC"""
     )
     return [SetCounts(*row) for row in rows]
 

@@ -23,8 +23,10 @@ _WAITING = """(
              WHEN for_another THEN 'other'
              ELSE 'draft' END AS wait
     FROM current_questions q JOIN sets s ON s.id = q.set_id
-    WHERE status IN ('draft', 'stale')
+    WHERE NOT s.traffic AND (
+        status IN ('draft', 'stale')
         OR status = 'approved' AND q.id IN (SELECT question_id FROM open_proposals)
+    )
 )"""
 
 

@@ -191,8 +191,11 @@ def last_revisions(sql: Sql, set_id: int) -> dict[int, int]:
 
 
 def questions_of_all_sets(sql: Sql) -> list[tuple[int, str, str, str]]:
-    """Each question's set id, key, identity and wording."""
-    return sql.rows(f"SELECT q.set_id, q.key, r.identity, r.question FROM {_QUESTIONS}")
+    """Each golden question's set id, key, identity and wording."""
+    return sql.rows(
+        f"""SELECT q.set_id, q.key, r.identity, r.question FROM {_QUESTIONS}
+        WHERE q.set_id NOT IN (SELECT id FROM sets WHERE traffic)"""
+    )
 
 
 def keys_by_identity(sql: Sql, set_id: int) -> dict[str, list[str]]:

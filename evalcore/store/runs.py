@@ -10,6 +10,7 @@ from evalcore.domain.answers import Answer, Context
 from evalcore.domain.collections import Run
 from evalcore.domain.errors import InputError, NotFoundError
 from evalcore.domain.hashes import hash_of, hashed_fields
+from evalcore.domain.links import is_web_link
 from evalcore.domain.names import checked_name
 from evalcore.domain.ratings import Case
 from evalcore.store.records import ANSWER_COLUMNS, GOLDEN_COLUMNS
@@ -74,6 +75,7 @@ def answer_values(answer: Answer, second_answer: str | None) -> dict[str, object
     """The columns that hold what the system said."""
     return {
         **ANSWER_COLUMNS.values(answer),
+        "trace_url": answer.trace_url if is_web_link(answer.trace_url) else None,
         "second_text": second_answer,
         "contexts_hash": _contexts_hash(answer.contexts or ()),
         "content_hash": content_hash_of(answer, second_answer),

@@ -1,4 +1,4 @@
-"""Sets of questions."""
+"""Sets of questions. The set of a run of traffic has no name, and is never listed."""
 
 from evalcore.domain.collections import QuestionSet
 from evalcore.domain.errors import InputError, NotFoundError
@@ -9,7 +9,7 @@ from evalcore.store.sql import Sql, columns
 
 def listed(sql: Sql) -> list[QuestionSet]:
     """Newest first."""
-    rows = sql.rows("SELECT id, name FROM sets WHERE NOT archived ORDER BY id DESC")
+    rows = sql.rows("SELECT id, name FROM sets WHERE NOT (archived OR traffic) ORDER BY id DESC")
     return [QuestionSet(*row) for row in rows]
 
 

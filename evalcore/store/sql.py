@@ -100,10 +100,14 @@ class Sql:
 
     def add_columns(self, table: str, /, **values: Iterable[object]) -> None:
         """Insert rows that are given column by column."""
+        self.execute_over(f"INSERT INTO {table} BY NAME SELECT * FROM new_rows", **values)
+
+    def execute_over(self, statement: str, /, **values: Iterable[object]) -> None:
+        """Run a statement that reads these columns as the table `new_rows`."""
         import pyarrow as pa
 
         self._cursor.register("new_rows", pa.table(values))
-        self.execute(f"INSERT INTO {table} BY NAME SELECT * FROM new_rows")
+        self.execute(statement)
         self._cursor.unregister("new_rows")
 
     def _add_batch(self, table: str, rows: list[Mapping[str, object]]) -> list[int]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import PurePath
+from typing import TextIO
 
 from evalcore.domain import limits
 from evalcore.domain.errors import InputError
@@ -43,6 +44,12 @@ def read_table(
     return table
 
 
+def is_json(file: File, text: TextIO) -> bool:
+    start = text.read(1000)
+    text.seek(0)
+    return PurePath(file.name).suffix.lower() in _JSON or bool(_LOOKS_LIKE_JSON.match(start))
+
+
 def _read(file: File, expected: HeaderNames, layout: Layout) -> Table:
     decoding.check_file(file)
     suffix = PurePath(file.name).suffix.lower()
@@ -60,10 +67,9 @@ def _read(file: File, expected: HeaderNames, layout: Layout) -> Table:
             from evalcore.formats.tables.yaml_rows import read_values
 
             return json_rows.to_table(read_values(text), expected, layout)
-        is_json = suffix in _JSON or _LOOKS_LIKE_JSON.match(text.read(1000))
-        text.seek(0)
-        decoding.check_separators(file.content, b",[{\n" if is_json else b",;\t|\n")
-        if is_json:
+        holds_json = is_json(file, text)
+        decoding.check_separators(file.content, b",[{\n" if holds_json else b",;\t|\n")
+        if holds_json:
             return json_rows.read_rows(text, expected, layout)
         tabs = suffix != ".csv"
         grid = delimited.read_grid(text, expected, tabs=tabs, header_row=layout.header_row)

@@ -27,6 +27,7 @@ from evalcore.formats.tables.table import (
 
 # Comment lines and code fences come along when JSON is copied from a chat or a README.
 _GAP = re.compile(r"(?:[\s,\ufeff]+|//[^\r\n]*|```[^\r\n]*)*+")
+_BETWEEN_ELEMENTS = re.compile(r"[\s,\[\]]*+")
 
 
 def _finite(written: str) -> float | None:
@@ -91,6 +92,26 @@ def read_rows(text: TextIO, expected: HeaderNames, layout: Layout) -> Table:
     return to_table(list(islice(_values(text.read()), limits.ROWS + 1)), expected, layout)
 
 
+def each_value(text: TextIO) -> Iterator[tuple[int, str, Any]]:
+    """Each line of JSONL, or each element of an array, with its number and a line's own text.
+
+    A line that cannot be read has a `Message` as its value. An element is not checked for limits.
+    """
+    if _is_jsonl(text):
+        for number, line in _lines(text):
+            try:
+                yield number, line, parse(line)
+            except ValueError as error:
+                yield number, line, _not_json(error)
+            except InputError as error:
+                yield number, line, error.message
+        return
+    whole = text.read()
+    array = re.match(r"[\s\ufeff]*\[", whole)
+    for number, value in enumerate(_values(whole, array.end() if array else 0), 1):
+        yield number, "", value
+
+
 def to_table(values: list[Any], expected: HeaderNames, layout: Layout) -> Table:
     """The rows in a whole file's values. Several lists of rows in one object are like sheets."""
     parts = wrappers.parts_of(values[0], expected) if len(values) == 1 else {"": values}
@@ -153,9 +174,10 @@ def _lines(text: TextIO) -> Iterator[tuple[int, Any]]:
             yield number, line.strip(" \t\r\n,\ufeff")
 
 
-def _values(text: str) -> Iterator[Any]:
-    position = 0
-    while (gap := _GAP.match(text, position)) and gap.end() < len(text):
+def _values(text: str, position: int = 0) -> Iterator[Any]:
+    """From a `position` inside an array, these are its elements and those of any array after it."""
+    between = _BETWEEN_ELEMENTS if position else _GAP
+    while (gap := between.match(text, position)) and gap.end() < len(text):
         try:
             value, position = _DECODER.raw_decode(text, gap.end())
         except RecursionError:

@@ -29,7 +29,7 @@ def for_questions(file: File, reading: MappedUpload, preview: Preview) -> tuple[
     if preview.by_id:
         suggested = next(iter(sets), suggested)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        name = _name(t("Into the set"), suggested, sets)
+        name = pick_name(t("Into the set"), suggested, sets)
         approve = st.checkbox(t("They are already vetted: approve them"))
         effects = _effects(reading, import_preview.question_effects, file, name, approve)
         label = t("Import {count:,} {count:question|questions}", count=effects.count)
@@ -44,7 +44,7 @@ def for_questions(file: File, reading: MappedUpload, preview: Preview) -> tuple[
 def for_answers(file: File, reading: MappedUpload, preview: Preview) -> tuple[Effects, Started]:
     runs = [each.name for each in run_list.list_runs(caller())]
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        name = _name(t("Into the run"), PurePath(file.name).stem, runs)
+        name = pick_name(t("Into the run"), PurePath(file.name).stem, runs)
         set_name = None
         if name not in runs:
             set_name = st.selectbox(
@@ -118,7 +118,7 @@ def _warn(effects: Effects) -> None:
         st.warning("\n\n".join(map(t, effects.warnings)), icon=":material/warning:")
 
 
-def _name(label: str, suggested: str, known: list[str]) -> str:
+def pick_name(label: str, suggested: str, known: list[str]) -> str:
     options = list(dict.fromkeys([suggested, *known]))
     chosen: str = st.selectbox(
         label,

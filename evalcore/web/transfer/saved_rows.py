@@ -1,6 +1,7 @@
 """The first rows of an import, with every field that would be saved."""
 
 from collections.abc import Iterable, Sequence
+from datetime import UTC
 from typing import Any
 
 import streamlit as st
@@ -78,6 +79,8 @@ def _text(field: Field, value: Any) -> str:
             return " ".join(f"[{rank}] {each.text[:80]}" for rank, each in enumerate(value, 1))
         case "texts" | "names" | "lines":
             return " / ".join(value)
+        case "moment":
+            return f"{value.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
         case "flag":
             return plain("Yes") if value else plain("No")
         case "metadata":

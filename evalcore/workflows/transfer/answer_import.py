@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from itertools import count
 
 from evalcore.domain.collections import Run
+from evalcore.domain.errors import InputError
 from evalcore.domain.files import File
 from evalcore.domain.messages import Message
 from evalcore.domain.rows import AnswerRow
 from evalcore.domain.rubrics import Rubric
+from evalcore.formats import traces
 from evalcore.formats.reading import read_mapped
 from evalcore.formats.tables.layout import Layout
+from evalcore.formats.traces.traffic import Tool
 from evalcore.runtime import garbage_collection
 from evalcore.runtime.caller import Caller, workflow
 from evalcore.store import items, questions, recorded, runs, sets
@@ -52,8 +55,13 @@ def import_answers(
     """Add a file's answers, verdicts and grades to a run, all or none."""
     import_job.reached(0, of=4)
     rubrics = rubric_list.list_rubrics(caller)
-    mapped = read_mapped(file, "answers", mapping, Layout(header_row, sheets))
-    rows = answer_plan.rows_of(mapped, rubrics)
+    try:
+        mapped = read_mapped(file, "answers", mapping, Layout(header_row, sheets))
+        rows = answer_plan.rows_of(mapped, rubrics)
+    except InputError as error:
+        if hint := _as_traffic(traces.tool_of(file)):
+            raise InputError("{cause} {hint}", cause=error.message, hint=hint[0]) from error
+        raise
     import_job.reached(1, of=4)
     with caller.db.write() as sql:
         plan = answer_plan.plan(
@@ -98,8 +106,20 @@ def import_answers(
         )
     ]
     messages += [*remarks, *evidence_remarks(changes), *mapped.notes(), *mapped.warnings()]
+    messages += _as_traffic(traces.tool_with(mapped.table.headers))
     counts = added, known, new_questions, differing, verdicts, grades
     return ImportedAnswers(*counts, tuple(messages), replaced)
+
+
+def _as_traffic(tool: Tool | None) -> list[Message]:
+    if tool is None:
+        return []
+    hint = Message(
+        "This looks like an export from {tool}. To keep its contexts and ratings, and make no "
+        "draft questions, import it as conversations (import traces).",
+        tool=tool.title,
+    )
+    return [hint]
 
 
 def _new_run(sql: Sql, name: str, set_name: str | None, author: str) -> Run:

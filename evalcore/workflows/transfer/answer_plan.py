@@ -71,6 +71,8 @@ def rows_of(mapped: MappedTable, rubrics: Mapping[str, Rubric]) -> list[AnswerRo
 def plan(sql: Sql, mapped: MappedTable, rows: Sequence[AnswerRow], into: Destination) -> Plan:
     run = runs.find(sql, into.run_name)
     chosen = sets.get(sql, run.set_id) if run else sets.find(sql, into.set_name or into.run_name)
+    if run and run.traffic and into.set_name:
+        raise InputError("The run “{name}” is of real traffic, and has no set.", name=run.name)
     if run and chosen and into.set_name and into.set_name.strip() != chosen.name:
         raise InputError(
             "The run “{name}” belongs to the set “{set}”.", name=into.run_name, set=chosen.name
@@ -81,6 +83,8 @@ def plan(sql: Sql, mapped: MappedTable, rows: Sequence[AnswerRow], into: Destina
     else:
         rows = thinking_import.set_aside(sql, run_id, rows, into.replace)
     found = answer_matching.match(sql, chosen.id if chosen else None, run_id, rows, mapped.peer)
+    if run and run.traffic:
+        _check_only_ratings(run, rows, found)
     differing = sum(_differs(r.golden, q.golden) for r, q in zip(rows, found.asked, strict=True))
     remarks = [*_remarks(sql, run_id, rows, found, into.replace), *rating_import.remarks(rows)]
     if differing:
@@ -133,6 +137,19 @@ def _with_saved_answers(sql: Sql, run_id: int | None, rows: Sequence[AnswerRow])
             )
         )
     return whole
+
+
+def _check_only_ratings(run: Run, rows: Sequence[AnswerRow], found: Matches) -> None:
+    """Any other answer would join real users' traffic without being masked."""
+    for row, key in zip(rows, found.keys, strict=True):
+        if key not in found.known:
+            raise InputError(
+                "Row {line} is not one of the answers in “{name}”, which is a run of real traffic. "
+                "A file of answers can only add verdicts and grades to it. Import new turns as "
+                "conversations (import traces).",
+                line=place(row.line),
+                name=run.name,
+            )
 
 
 def _check_sample(rows: Sequence[AnswerRow], *, whole: bool) -> None:

@@ -16,8 +16,10 @@ _progress: ContextVar[Progress | None] = ContextVar("import_progress", default=N
 
 
 @workflow("expert")
-def start(caller: Caller, importer: Callable[..., Any], file: File, *options: Any) -> JobStatus:
-    """Run `import_questions` or `import_answers` in the background."""
+def start(
+    caller: Caller, importer: Callable[..., Any], file: File | tuple[File, ...], *options: Any
+) -> JobStatus:
+    """Run `import_questions`, `import_answers` or `import_traces` in the background."""
 
     def run(progress: Progress) -> Sequence[str]:
         token = _progress.set(progress)
@@ -29,8 +31,10 @@ def start(caller: Caller, importer: Callable[..., Any], file: File, *options: An
             _progress.reset(token)
 
     # A second click or tab joins the import that is under way.
-    key = caller.name, importer, hash(file.content), repr(options)
-    return jobs.start(caller, KIND, Message("Importing {name}", name=file.name), run, key)
+    files = file if isinstance(file, tuple) else (file,)
+    key = caller.name, importer, hash(tuple(each.content for each in files)), repr(options)
+    title = Message("Importing {name}", name=", ".join(each.name for each in files[:5]))
+    return jobs.start(caller, KIND, title, run, key)
 
 
 def reached(step: int, *, of: int) -> None:
