@@ -58,7 +58,7 @@ def _is_resident_id(written: str) -> bool:
     """The check character of GB 11643."""
     *digits, check = re.findall("[0-9X]", written.upper())
     total = sum(int(digit) * 2 ** (17 - at) for at, digit in enumerate(digits))
-    return check == "10X98765432"[total % 11]
+    return "10X98765432".index(check) == total % 11
 
 
 def _is_phone(written: str) -> bool:

@@ -17,7 +17,10 @@ from evalcore.formats.tables.layout import SheetLine, place
 from evalcore.web.i18n import plain
 
 # These come first. The others follow in the order in which they are declared.
-_LEADING = ("history", "question", "golden_answer", "answer", "second_answer", "verdict", "grade")
+_LEADING = (
+    *("history", "question", "golden_answer", "answer", "second_answer"),
+    *("verdict", "grade", "user_rating"),
+)
 
 
 def show_rows(first_rows: Sequence[QuestionRow | AnswerRow]) -> None:

@@ -67,8 +67,7 @@ def ask(uploads: Sequence[UploadedFile]) -> Started:
     runs = [each.name for each in run_list.list_runs(caller()) if each.traffic]
     choices = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
     with choices:
-        # Traffic comes week after week, and mostly goes where the last went.
-        suggested = next(iter(runs), PurePath(files[0].name).name.partition(".")[0] or "traffic")
+        suggested = PurePath(files[0].name).name.partition(".")[0] or "traffic"
         name = pick_name(t("Into the run"), suggested, runs)
     source = tuple(each.file_id for each in uploads)
     chosen = state.setdefault("traces_chosen", {})
