@@ -24,6 +24,7 @@ bench: setup
 	$(BIN)/python -m benchmarks.answers
 	$(BIN)/python -m benchmarks.documents
 	$(BIN)/python -m benchmarks.scans
+	$(BIN)/python -m benchmarks.traces
 	$(BIN)/python -m benchmarks.review_speed --answers 10000
 	$(BIN)/python -m benchmarks.review_speed --answers 100000
 	test -z "$$EVALCORE_TEST_DATA" || $(BIN)/python -m benchmarks.review_speed --ragtruth

@@ -16,6 +16,7 @@ _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
     ord(wide): ord(narrow) for wide, narrow in zip("\u3000\xa0‐‑–—", "  ----", strict=True)
 }
 _DIGITS = re.compile(r"\d(?:[ \u3000\xa0.()（）\-－‐‑–—]{0,2}+\d){5,}+")
+_DATE = re.compile(r"(?:19|20)\d\d[-.]\d\d?[-.]\d\d?(?: \d\d?)?")
 _EMAIL = re.compile(
     r"(?<![A-Za-z0-9._%+-])[A-Za-z0-9._%+-]{1,64}+[@＠](?:[A-Za-z0-9-]{1,63}+\.){1,8}"
     r"(?!(?:png|jpe?g|gif|svg|webp)\b)[A-Za-z]{2,24}"
@@ -31,7 +32,7 @@ def _cue(words: str) -> re.Pattern[str]:
 
 _PHONE_CUE = _cue(
     r"电话|電話|手机|手機|座机|联系方式|致电|拨打|微信|\b(?:tel|(?:tele|cell)?phone|mobile|cell"
-    r"|whatsapp|(?:call|text|reach) me (?:on|at))_?"
+    r"|vx|wx|whatsapp|(?:call|text|reach) me (?:on|at))_?"
 )
 _ID_CUE = _cue(r"身份[证證]|身分證字?|证件|护照|護照|\b(?:passport|ssn|hkid|national id|id card)_?")
 _CARD_CUE = _cue(r"银行卡|信用卡|借记卡|储蓄卡|\b(?:credit|debit|bank) card")
@@ -62,8 +63,8 @@ def _is_resident_id(written: str) -> bool:
 
 
 def _is_phone(written: str) -> bool:
-    is_date = re.match(r"(?:19|20)\d\d[-.]\d\d?[-.]\d\d?(?!\d)", written)
-    return 7 <= len(_digits(written)) <= 15 and not is_date and not re.match("[48]00", written)
+    """A number that starts with 400 or 800 is a firm's hotline."""
+    return 7 <= len(_digits(written)) <= 15 and not re.match("[48]00", written)
 
 
 def _is_international(written: str) -> bool:
@@ -75,7 +76,9 @@ def _is_international(written: str) -> bool:
 def _whole(pattern: str) -> re.Pattern[str]:
     """A number that is not part of a longer one, of a code or of a decimal."""
     ends = r"(?![0-9A-Za-z]|\.\d{1,2}(?!\d)|-[0-9A-Za-z]{1,10}(?![0-9A-Za-z]))"
-    return re.compile(rf"(?<![0-9A-Za-z])(?<!\d\.)(?<![A-Za-z]-)(?:{pattern}){ends}", re.A)
+    return re.compile(
+        rf"(?<![0-9A-Za-z])(?<!0\.)(?<!\d\d\.)(?<![A-Za-z]-)(?:{pattern}){ends}", re.A
+    )
 
 
 _BIRTH = r"(?:19|20)\d\d ?(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])"
@@ -98,7 +101,7 @@ _FORMS: tuple[tuple[Kind, re.Pattern[str], Callable[[str], bool], re.Pattern[str
     ),
     (
         "phone",
-        _whole(r"(?:0[1-9]\d{1,2}[ -]|\(0[1-9]\d{1,2}\) ?)[2-9]\d{2,3}[ -]?\d{4}"),
+        _whole(r"(?:0[1-9]\d{1,2}[ -]|\(0[1-9]\d{1,2}\) ?)[2-9]\d{2,3}[ -]?\d{4}(?:-\d{1,4})?"),
         bool,
         None,
     ),
@@ -108,6 +111,7 @@ _FORMS: tuple[tuple[Kind, re.Pattern[str], Callable[[str], bool], re.Pattern[str
         _is_phone,
         None,
     ),
+    ("phone", re.compile(r"(?<![0-9])1[3-9][0-9]{9}(?![0-9A-Za-z])"), bool, _PHONE_CUE),
     ("phone", _whole(r"\(?\d{2,5}\)?(?:[ .-]?\d{2,5}){1,4}"), _is_phone, _PHONE_CUE),
 )
 
@@ -154,6 +158,8 @@ class Masker:
         return self.text(value, label) if isinstance(value, str) else value
 
     def _masked(self, text: str, position: int = 0) -> str:
+        if not ("@" in text or "＠" in text or _DIGITS.search(text)):
+            return text[position:]
         pieces = []
         for start, end, kind in sorted(_personal(text), key=lambda span: (span[0], -span[1])):
             if start >= position:
@@ -168,6 +174,8 @@ def _personal(text: str) -> Iterator[tuple[int, int, Kind]]:
     if "@" in text or "＠" in text:
         yield from ((*found.span(), "email") for found in _EMAIL.finditer(text))
     for run in _DIGITS.finditer(text):
+        if _DATE.fullmatch(run[0]):
+            continue
         offset = max(run.start() - _BEFORE, 0)
         near = text[offset : run.end() + _AFTER].translate(_NARROW)
         first, last = run.start() - offset, run.end() - offset

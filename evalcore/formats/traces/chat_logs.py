@@ -136,22 +136,19 @@ def _turns(
         said if isinstance(said, list) and len(said) == len(dialogue) else [None] * len(dialogue)
     )
     shared = Answer(
-        model=last.model,
-        metadata=last.metadata,
-        conversation_id=scope or (f"c-{hash_of(dialogue[:2], last.asked_at)[:12]}"),
-        asked_at=last.asked_at,
-        trace_url=last.trace_url,
+        model=last.model, metadata=last.metadata, asked_at=last.asked_at, trace_url=last.trace_url
     )
+    conversation = scope
     for asked, replied in replies[-1:] if read.key else replies:
+        key = read.key or key_of(dialogue[: replied + 1], None if scope else last.asked_at)
+        conversation = conversation or key
         # A rating or a retrieval that the row has only one of is that of its last answer.
-        answer = last if replied == replies[-1][1] else shared
         answer = replace(
-            answer,
+            last if replied == replies[-1][1] else shared,
             text=dialogue[replied].content,
-            conversation_id=shared.conversation_id,
+            conversation_id=conversation,
             **_own_fields(extras[asked], extras[replied]),
         )
-        key = read.key or key_of(dialogue[: replied + 1], None if scope else last.asked_at)
         yield TracedTurn(key, dialogue[asked].content, answer, dialogue[:asked])
 
 

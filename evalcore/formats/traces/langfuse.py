@@ -7,7 +7,6 @@ from datetime import timedelta
 from typing import Any
 from urllib.parse import quote
 
-from evalcore.domain import limits
 from evalcore.domain.errors import InputError
 from evalcore.formats import values
 from evalcore.formats.tables.table import Row
@@ -46,13 +45,21 @@ _READ = {
     *("value", "stringvalue", "datatype", "source", "comment", "subject", "updatedat"),
     *("observations", "scores", "trace", *_FILED),
 }
+_PAYLOADS = ("input", "output")
 _OTHER_LISTS = {"comments", "toolcalls", "toolcallnames"}
 
 
-@functools.lru_cache(maxsize=limits.COLUMNS)
 def _key(header: str) -> str:
     """The tables and the API write `traceId`, and blob storage writes `trace_id`."""
     return header.replace("_", "").lower()
+
+
+@functools.lru_cache(maxsize=100)
+def _sorted_out(headers: tuple[str, ...]) -> tuple[list[tuple[str, str]], list[str]]:
+    """The headers that are read, each with its key, and those that may be the names of scores."""
+    keys = {header: _key(header) for header in headers}
+    others = [h for h, key in keys.items() if key not in _READ and key not in _OTHER_LISTS]
+    return [(header, key) for header, key in keys.items() if key in _READ], others
 
 
 def _recognises(headers: Iterable[str]) -> bool:
@@ -81,12 +88,15 @@ def _read(exports: Iterable[Export], mapping: Mapping[str, str]) -> Traffic:
 
 
 def _add(traces: Traces, place: Place, given: Row, flat: bool = False) -> None:
-    row = {key: cell for header, cell in given.items() if (key := _key(header)) in _READ}
+    read, others = _sorted_out(tuple(given))
+    row = {key: given[header] for header, key in read}
     trace = None
     try:
         if flat:
-            # Its CSV writes each cell as JSON. The input and output are decoded when they are read.
-            row |= {k: payloads.decoded(v) for k, v in row.items() if k not in ("input", "output")}
+            # Its CSV writes each cell as JSON, and null as an empty text.
+            row = {
+                k: v if k in _PAYLOADS else payloads.decoded(v) for k, v in row.items() if v != '""'
+            }
         if _is_score(row):
             traces.traffic.scores += _score(row)
         elif "id" in row or "trace" not in row:
@@ -97,12 +107,12 @@ def _add(traces: Traces, place: Place, given: Row, flat: bool = False) -> None:
                 raise InputError("It is a call by one of Langfuse's own evaluators or experiments.")
             is_span = "traceid" in row
             traces.add(_observation(row, trace) if is_span else _trace(row, trace), place)
-            traces.traffic.scores += _score_columns(given, trace, flat)
+            traces.traffic.scores += _score_columns(given, others, trace, flat)
     except InputError as error:
         traces.lose(place, error.message, trace)
     # One trace, as the API or the download button gives it, has the rest inside it.
-    for part in ("trace", "observations", "scores"):
-        for each in values.many(row.get(part)):
+    for part in filter(row.get, ("trace", "observations", "scores")):
+        for each in values.many(row[part]):
             if isinstance(each, dict) and "name" in each:
                 _add(traces, place, each)
 
@@ -170,13 +180,12 @@ def _score(row: Row) -> Iterator[Score]:
         )
 
 
-def _score_columns(row: Row, trace: str, flat: bool) -> Iterator[Score]:
+def _score_columns(row: Row, names: list[str], trace: str, flat: bool) -> Iterator[Score]:
     """An exported table has a column for each score, which does not say who gave it."""
-    for name, written in row.items():
-        if written and (key := _key(name)) not in _READ and key not in _OTHER_LISTS:
-            cell = payloads.decoded(written) if flat else written
-            if isinstance(cell, list) and cell and isinstance(cell[-1], str | int | float):
-                yield Score(name, "unknown", trace, user_ratings.value_of(cell[-1]))
+    for name in names:
+        cell = payloads.decoded(row[name]) if flat else row[name]
+        if isinstance(cell, list) and cell and isinstance(cell[-1], str | int | float):
+            yield Score(name, "unknown", trace, user_ratings.value_of(cell[-1]))
 
 
 def _link(address: str, turn: TracedTurn) -> str:

@@ -40,13 +40,13 @@ def decoded(value: Any) -> Any:
 
 def moment(value: Any) -> datetime | None:
     if not isinstance(value, str):
-        return values.moment(value)
+        return None if value is None else values.moment(value)
     try:
         # A large export has millions of times, nearly all of them in this form.
         at = datetime.fromisoformat(value)
     except ValueError:
         return values.moment(value.strip('"'))
-    return values.in_utc(at if at.tzinfo else at.replace(tzinfo=UTC))
+    return values.in_utc(at) if at.tzinfo else at.replace(tzinfo=UTC)
 
 
 def asked_in(value: Any) -> tuple[str, tuple[Turn, ...]] | None:
