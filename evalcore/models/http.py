@@ -2,6 +2,7 @@
 
 import ssl
 import time
+from collections.abc import Iterator
 from contextlib import closing
 
 import httpx2
@@ -34,17 +35,20 @@ def client_for(host: str, timeout: float, tls: ssl.SSLContext | None = None) -> 
         ) from None
 
 
-def whole_reply(reply: httpx2.Response, deadline: float) -> httpx2.Response:
+def chunks_of(reply: httpx2.Response, deadline: float) -> Iterator[bytes]:
     """Read a streamed reply by a monotonic deadline, as keep-alive lines renew a timeout."""
-    content = bytearray()
+    size = 0
+    for chunk in reply.iter_bytes():
+        size += len(chunk)
+        if size > _REPLY_BYTES:
+            raise ReplyTooLargeError
+        if time.monotonic() > deadline:
+            raise httpx2.ReadTimeout("The reply did not end in time.")
+        yield chunk
+
+
+def whole_reply(reply: httpx2.Response, deadline: float) -> httpx2.Response:
     with closing(reply):
-        for piece in reply.iter_bytes():
-            content += piece
-            if len(content) > _REPLY_BYTES:
-                raise ReplyTooLargeError
-            if time.monotonic() > deadline:
-                raise httpx2.ReadTimeout("The reply did not end in time.")
+        content = b"".join(chunks_of(reply, deadline))
     kept = {name: reply.headers.get(name, "") for name in ("content-type", "retry-after")}
-    return httpx2.Response(
-        reply.status_code, headers=kept, content=bytes(content), request=reply.request
-    )
+    return httpx2.Response(reply.status_code, headers=kept, content=content, request=reply.request)

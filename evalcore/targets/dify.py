@@ -1,5 +1,6 @@
 """A Dify chat, chatflow or agent app."""
 
+import time
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -11,8 +12,10 @@ from pydantic import Field, JsonValue
 from evalcore.domain.answers import Answer, Context
 from evalcore.domain.errors import WorkError
 from evalcore.domain.questions import Golden
-from evalcore.targets.remote import Client, Remote, json_of
+from evalcore.targets.pieces import Pieces
+from evalcore.targets.remote import Client, Remote
 from evalcore.targets.shapes import contexts_of
+from evalcore.targets.streams import Bare, Event, Stream, json_of, unfinished
 from evalcore.targets.target import AnswerError, Ask, Conversation
 
 _USER = "evalcore"
@@ -42,11 +45,10 @@ class Dify(Remote):
             def say(text: str) -> Answer:
                 if not body.get("conversation_id", True):
                     raise AnswerError("The system named no conversation in which to go on.")
-                reply = client.send(f"{base}/chat-messages", body | {"query": text})
-                events = _events(reply)
-                named = (event.get("conversation_id") for event in events)
-                body.setdefault("conversation_id", next(filter(None, named), ""))
-                answer = _answer(events)
+                started = time.perf_counter()
+                with client.stream(f"{base}/chat-messages", body | {"query": text}) as stream:
+                    answer, conversation = _read(stream, started)
+                body.setdefault("conversation_id", conversation)
                 hidden = answer.contexts == () and hides_sources()
                 return replace(answer, contexts=None) if hidden else answer
 
@@ -64,25 +66,24 @@ def _hides_sources(client: Client, base: str) -> bool:
     return False
 
 
-def _events(reply: httpx2.Response) -> list[dict[str, Any]]:
-    """A reply that came all at once is read as a stream of one message."""
-    if reply.headers["content-type"].startswith("text/event-stream"):
-        return [json_of(each.data) for each in httpx2.EventSource(reply, None) if each.data]
-    whole = json_of(reply.text)
-    if "answer" not in whole:
-        raise AnswerError("The reply has no answer: {reply}", reply=reply.text)
-    return [whole | {"event": "message"}, whole | {"event": "message_end"}]
-
-
-def _answer(events: list[dict[str, Any]]) -> Answer:
-    pieces: dict[str, list[str]] = {"message": [], "agent_message": []}
-    end = None
-    for event in events:
+def _read(stream: Stream, started: float) -> tuple[Answer, str]:
+    """The answer, and the id of its conversation."""
+    said, by_agent = Pieces(started), Pieces(started)
+    end, conversation = None, ""
+    for event in stream:
+        conversation = conversation or event.get("conversation_id") or ""
+        if stream.layout != "sse":
+            return _all_at_once(event), conversation
+        if isinstance(event, Bare) and event["raw"] and event.get("event") != "ping":
+            raise AnswerError("An event is not JSON: {event}", event=event["raw"])
         match event.get("event"):
-            case "message" | "agent_message" as kind:
-                pieces[kind].append(event["answer"])
+            case "message":
+                said.add(event["answer"])
+            case "agent_message":
+                by_agent.add(event["answer"])
             case "message_replace":
-                pieces = {"message": [event["answer"]], "agent_message": []}
+                said, by_agent = Pieces(started), Pieces(started)
+                said.add(event["answer"])
             case "message_end":
                 end = event
             case "error":
@@ -90,10 +91,16 @@ def _answer(events: list[dict[str, Any]]) -> Answer:
                     "Error {code}: {cause}", code=event.get("code"), cause=event.get("message")
                 )
     # Newer agent apps stream `agent_message`, then close with the whole answer in one `message`.
-    closed = pieces["agent_message"] and pieces["message"]
-    if end is None and not closed:
-        raise AnswerError("The reply ended before the answer was complete.")
-    return Answer("".join(pieces["message"] or pieces["agent_message"]), _resources(end or {}))
+    if end is None and not (by_agent and said):
+        raise unfinished()
+    text, first = (said or by_agent).text(), (by_agent or said).first_token_ms()
+    return Answer(text, _resources(end or {}), first_token_ms=first), conversation
+
+
+def _all_at_once(reply: Event) -> Answer:
+    if "answer" not in reply:
+        raise AnswerError("The reply has no answer: {reply}", reply=reply)
+    return Answer(reply["answer"], _resources(reply))
 
 
 def _resources(reply: dict[str, Any]) -> tuple[Context, ...] | None:

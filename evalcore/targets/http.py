@@ -2,7 +2,9 @@
 
 import json
 import re
+import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any, Literal, Self
 from urllib.parse import quote
@@ -13,15 +15,16 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jmespath.exceptions import JMESPathError
 from pydantic import Field, JsonValue, model_validator
 
-from evalcore.domain.answers import Answer, Context
+from evalcore.domain.answers import Answer
 from evalcore.domain.errors import InputError
 from evalcore.domain.questions import Golden
-from evalcore.targets.remote import Client, Remote, json_of, refuse_secret
-from evalcore.targets.shapes import contexts_of, text_of
-from evalcore.targets.target import AnswerError, Ask, history_of
+from evalcore.targets.remote import Client, Remote, refuse_secret
+from evalcore.targets.replies import Paths
+from evalcore.targets.streams import Layout, json_of
+from evalcore.targets.target import KEY_SEPARATOR, AnswerError, Ask, history_of
 
 _CONVERSATION = {"history", "messages"}
-_VARIABLES = {"question", "metadata", "key", *_CONVERSATION}
+_VARIABLES = {"question", "metadata", "key", "keys", *_CONVERSATION}
 _ONE_EXPRESSION = re.compile(r"\s*\{\{-?((?:(?!\{\{).)*?)-?\}\}\s*", re.DOTALL)
 _TEXT = ImmutableSandboxedEnvironment(undefined=StrictUndefined, keep_trailing_newline=True)
 _TEXT.globals.clear()
@@ -48,6 +51,8 @@ class Http(Remote):
     contexts_path: str | None = None
     text_path: str | None = None
     source_path: str | None = None
+    stream: Layout | None = None
+    end_event: str | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -60,6 +65,8 @@ class Http(Remote):
                 raise InputError(
                     "“{path}” is not a path such as data.answer or choices[0].text.", path=path
                 ) from None
+        if self.end_event and not self.stream:
+            raise InputError("“end_event” is for a stream. Set “stream” too.")
         if not self._variables() & {"question", "messages"}:
             raise InputError(
                 "The request never sends the question. Put {placeholder} in it.",
@@ -74,14 +81,37 @@ class Http(Remote):
     def asker(self, client: Client) -> Ask:
         return partial(self._ask, client)
 
+    @property
+    def paths(self) -> Paths:
+        return Paths(
+            self.answer_path, self.contexts_path, self.text_path, self.source_path, self.end_event
+        )
+
     def _ask(self, client: Client, golden: Golden) -> Answer:
+        request, started = self.request(golden, client.key), time.perf_counter()
+        if self.stream:
+            with client.stream(*request) as stream:
+                if stream.layout is None:
+                    return self.paths.read_whole(stream.whole)
+                answer = self.paths.read_events(stream, started)
+            # One line of JSON, where events were expected, is a reply that was not streamed.
+            is_as_set = stream.layout == self.stream
+            return answer if is_as_set else replace(answer, first_token_ms=None)
+        reply = client.send(*request)
+        if reply.text.startswith(("data:", "event:")):
+            raise AnswerError("The reply is a stream of events. Set “stream” to “sse”.")
+        return self.paths.read_whole(json_of(reply.text))
+
+    def request(self, golden: Golden, key: str | None) -> tuple[str, Any, str, dict[str, str]]:
+        """The address, the body, the method and the headers."""
         history = history_of(golden)
         values = {
             "question": golden.question,
             "history": _Turns(history),
             "messages": _Turns([*history, {"role": "user", "content": golden.question}]),
             "metadata": golden.metadata,
-            "key": client.key or "",
+            "key": key or "",
+            "keys": (key or "").split(KEY_SEPARATOR),
         }
 
         def fill(_: str, text: str) -> str:
@@ -93,29 +123,13 @@ class Http(Remote):
             return list(value) if isinstance(value, Iterator) else value
 
         headers = _strings(self.headers, fill)
-        if client.key and "key" not in self._variables():
-            headers["Authorization"] = f"Bearer {client.key}"
+        if key and not self._variables() & {"key", "keys"}:
+            headers["Authorization"] = f"Bearer {key}"
+        if self.stream == "sse" and "accept" not in map(str.casefold, headers):
+            headers["Accept"] = "text/event-stream, */*;q=0.1"
         url = _template(_URL, self.url).render(values)
         body = _strings(self.body, fill_json) if self.method == "POST" else None
-        reply = json_of(client.send(url, body, self.method, headers).text)
-        text = text_of(_at(self.answer_path, reply)) if self.answer_path else None
-        return Answer(text, self._contexts(reply))
-
-    def _contexts(self, reply: Any) -> tuple[Context, ...] | None:
-        if not self.contexts_path:
-            return None
-        # Some systems leave contexts out of some replies, and their answers still count.
-        found = (jmespath.search if self.answer_path else _at)(self.contexts_path, reply)
-        if isinstance(found, list):
-            found = [self._with_usual_fields(item) for item in found]
-        return None if found is None else contexts_of(found)
-
-    def _with_usual_fields(self, item: Any) -> Any:
-        if not isinstance(item, dict):
-            return item
-        text = {"page_content": _at(self.text_path, item)} if self.text_path else {}
-        name = {"source_doc": jmespath.search(self.source_path, item)} if self.source_path else {}
-        return item | text | name
+        return url, body, self.method, headers
 
     def _variables(self) -> set[str]:
         used: set[str] = set()
@@ -152,10 +166,3 @@ def _variables_of(text: str) -> frozenset[str]:
             name=min(unknown),
         )
     return frozenset(used)
-
-
-def _at(path: str, reply: Any) -> Any:
-    found = jmespath.search(path, reply)
-    if found is None:
-        raise AnswerError("The reply has nothing at “{path}”: {reply}", path=path, reply=reply)
-    return found

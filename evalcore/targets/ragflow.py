@@ -9,8 +9,9 @@ from pydantic import Field
 from evalcore.domain.answers import Answer
 from evalcore.domain.errors import WorkError
 from evalcore.domain.questions import Golden
-from evalcore.targets.remote import Client, Remote, StatusError, json_of, refused_key
+from evalcore.targets.remote import Client, Remote, StatusError, refused_key
 from evalcore.targets.shapes import contexts_of
+from evalcore.targets.streams import json_of
 from evalcore.targets.target import AnswerError, Ask, Conversation
 
 _NOT_ALLOWED = 109

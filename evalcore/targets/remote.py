@@ -1,6 +1,5 @@
 """Talking to a system over HTTP, within limits of time and size."""
 
-import json
 import re
 import time
 from collections.abc import Iterator
@@ -13,9 +12,11 @@ import httpx2
 from pydantic import AfterValidator
 
 from evalcore.domain.errors import InputError, WorkError
-from evalcore.models.http import ReplyTooLargeError, client_for, whole_reply
+from evalcore.models.http import ReplyTooLargeError, chunks_of, client_for, whole_reply
+from evalcore.targets.streams import Stream
 from evalcore.targets.target import AnswerError, Ask, Resources, Target
 
+FORM = "application/x-www-form-urlencoded"
 _SECRET_NAME = re.compile(
     r"authorization|cookie|password|secret|(?:^|[-_]|api|access)(?:key|token)$", re.IGNORECASE
 )
@@ -27,9 +28,13 @@ class StatusError(AnswerError):
         self.status = status
 
 
+def names_a_secret(name: str) -> bool:
+    return bool(_SECRET_NAME.search(name))
+
+
 def refuse_secret(name: str, value: object) -> None:
     """Refuse a setting that looks like a key, because everyone can read a run's settings."""
-    if isinstance(value, str) and value and "{{" not in value and _SECRET_NAME.search(name):
+    if isinstance(value, str) and value and "{{" not in value and names_a_secret(name):
         raise InputError(
             "“{name}” seems to hold a key, which would be saved with the run. "
             "Write {placeholder} in its place, and give the key separately.",
@@ -62,9 +67,14 @@ class Remote(Target):
 
     @contextmanager
     def connect(self, resources: Resources) -> Iterator[Ask]:
+        with self.client(resources.key) as client:
+            yield self.asker(client)
+
+    @contextmanager
+    def client(self, key: str | None) -> Iterator["Client"]:
         # `attempt` reports the timeout. A second later, this frees the abandoned connection.
         with client_for(urlsplit(self.url).hostname or "", self.timeout + 1) as http:
-            yield self.asker(Client(http, resources.key))
+            yield Client(http, key)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,27 +86,38 @@ class Client:
         self, url: str, body: Any, method: str = "POST", headers: dict[str, str] | None = None
     ) -> httpx2.Response:
         """The whole of a successful reply. Without `headers`, the key goes as a bearer token."""
+        with self._reply(url, body, method, headers) as (reply, deadline):
+            return whole_reply(reply, deadline)
+
+    @contextmanager
+    def stream(
+        self, url: str, body: Any, method: str = "POST", headers: dict[str, str] | None = None
+    ) -> Iterator[Stream]:
+        """As `send`, for a reply that is read while it arrives."""
+        with self._reply(url, body, method, headers) as (reply, deadline):
+            yield Stream(chunks_of(reply, deadline), reply.request)
+
+    @contextmanager
+    def _reply(
+        self, url: str, body: Any, method: str, headers: dict[str, str] | None
+    ) -> Iterator[tuple[httpx2.Response, float]]:
         if headers is None:
             headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
+        is_form = httpx2.Headers(headers).get("content-type", "").startswith(FORM)
+        content = {"data" if is_form else "json": body}
         deadline = time.monotonic() + (self._http.timeout.read or 0)
-        try:
-            with self._http.stream(method, url, json=body, headers=headers) as reply:
-                whole = whole_reply(reply, deadline)
-        except ReplyTooLargeError:
-            raise AnswerError("The reply was too long, and was cut off.") from None
-        if whole.status_code == httpx2.codes.UNAUTHORIZED:
-            raise refused_key()
-        if not whole.is_success:
-            raise StatusError(whole.status_code, whole.text)
-        return whole
+        with self._http.stream(method, url, headers=headers, **content) as reply:
+            if reply.status_code == httpx2.codes.UNAUTHORIZED:
+                raise refused_key()
+            try:
+                if not reply.is_success:
+                    raise StatusError(reply.status_code, whole_reply(reply, deadline).text)
+                yield reply, deadline
+            except ReplyTooLargeError:
+                raise AnswerError("The reply was too long, and was cut off.") from None
+            except (httpx2.RemoteProtocolError, httpx2.ReadError):
+                raise AnswerError("The connection broke before the reply was complete.") from None
 
 
 def refused_key() -> WorkError:
     return WorkError("The system refused the key. Check it, then resume the run.")
-
-
-def json_of(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except ValueError:
-        raise AnswerError("The reply is not JSON: {reply}", reply=text) from None

@@ -40,6 +40,27 @@ def answer_of(result: object) -> Answer:
     )
 
 
+def parts_of(item: object) -> tuple[str | None, tuple[Context, ...] | None]:
+    """The piece of text and the contexts, if any, in one thing that a generator yields."""
+    match item:
+        case None | str():
+            return item, None
+        case list() | tuple():
+            answer = answer_of(item)
+            return answer.text, answer.contexts
+        case Mapping() if item.get("error"):
+            raise AnswerError("The stream reported an error: {event}", event=item["error"])
+    if hasattr(item, "page_content") or hasattr(item, "get_content"):
+        return None, contexts_of(item)
+    if choices := _first(item, ("choices",)):  # A chunk from OpenAI's client
+        return _first(_first(choices[0], ("delta",)), ("content",)), None
+    # LlamaIndex's chunks have the new piece as `delta`, and all so far as `text`.
+    said, found = _first(item, ("delta", *_ANSWER)), _first(item, _CONTEXTS)
+    if said is None and found is None and isinstance(item, bytes | Real):
+        raise AnswerError("The answer is not text: {value}", value=repr(item))
+    return None if said is None else text_of(said), None if found is None else contexts_of(found)
+
+
 def text_of(value: object) -> str:
     """Text, a number, or a chat message that holds text."""
     text = value if isinstance(value, str | int | float) else _first(value, _TEXT)

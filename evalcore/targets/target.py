@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from typing import Any, ClassVar, TypeVar
+from urllib.parse import quote
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -24,6 +25,9 @@ from evalcore.models.llm import LLM
 # A system that keeps the history itself can only be told one message after another.
 Conversation = Callable[[str], Answer]
 Ask = Callable[[Golden], Answer | Conversation]
+
+# A request that needs several keys is given them as one.
+KEY_SEPARATOR = " | "
 
 _T = TypeVar("_T")
 _ERROR_CHARACTERS = 500
@@ -81,12 +85,12 @@ def attempt(ask: Ask, golden: Golden, timeout: float, key: str | None = None) ->
     A conversation is first told the user's earlier turns. Each has the whole timeout, and none
     counts towards the latency.
     """
-    opened = _timed(partial(ask, golden), timeout, key)
+    opened = timed(partial(ask, golden), timeout, key)
     if isinstance(opened, Answer):
         return opened
     turns = [*earlier_questions(golden), golden.question]
     for number, text in enumerate(turns, 1):
-        answer = _timed(partial(opened, text), timeout, key)
+        answer = timed(partial(opened, text), timeout, key)
         if answer.error is not None and number < len(turns):
             why = Message(
                 "Turn {number} of {count} failed, so the question was not asked: {cause}",
@@ -98,7 +102,7 @@ def attempt(ask: Ask, golden: Golden, timeout: float, key: str | None = None) ->
     return answer
 
 
-def _timed(call: Callable[[], _T], timeout: float, key: str | None) -> _T | Answer:
+def timed(call: Callable[[], _T], timeout: float, key: str | None) -> _T | Answer:
     """What the call returns, or its failure as an answer. An answer is given its latency."""
     outcome: Future[_T | Answer] = Future()
 
@@ -124,9 +128,17 @@ def _timed(call: Callable[[], _T], timeout: float, key: str | None) -> _T | Answ
     else:
         is_ours = isinstance(error, EvalcoreError)
         cause = str(error) if is_ours else f"{type(error).__name__}: {error}"
-    if key and len(key) >= _SHORTEST_KEY:
-        cause = cause.replace(key, "***")
-    return Answer(error=_clean(cause[:_ERROR_CHARACTERS]), latency_ms=latency_ms)
+    return Answer(error=_clean(masked(cause, key)[:_ERROR_CHARACTERS]), latency_ms=latency_ms)
+
+
+def masked(text: str, key: str | None) -> str:
+    """A server may repeat a key, one cookie of it, or the form that it has in an address."""
+    parts = [part for each in (key or "").split(KEY_SEPARATOR) for part in (each, quote(each, ""))]
+    parts += [cookie.partition("=")[2] for part in parts for cookie in part.split(";")]
+    for part in parts:
+        if len(part) >= _SHORTEST_KEY and part in text:
+            text = text.replace(part, "***")
+    return text
 
 
 def _storable(answer: Answer) -> Answer:

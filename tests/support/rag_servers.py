@@ -2,10 +2,13 @@
 
 import json
 import threading
+import time
 import uuid
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl
 
 KEY = "app-0123456789"
 
@@ -25,8 +28,24 @@ class Reply:
     kind: str = "application/json"
 
 
+@dataclass(frozen=True)
+class Streamed:
+    """Each of the `chunks` is sent by itself, and a number is a pause in seconds.
+
+    A `broken` stream lacks the empty chunk that ends a reply.
+    """
+
+    chunks: Iterable[str | bytes | float]
+    kind: str = "text/event-stream"
+    broken: bool = False
+
+
+def sse(*events):
+    return [f"data: {json.dumps(event, ensure_ascii=False)}\n\n" for event in events]
+
+
 class Server(ThreadingHTTPServer):
-    """`script` takes a `Request`, and returns a `Reply` or the JSON of one."""
+    """`script` takes a `Request`, and returns a `Streamed`, a `Reply` or the JSON of one."""
 
     def __init__(self, script):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -46,9 +65,15 @@ class Server(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        request = Request(self.command, self.path, dict(self.headers), json.loads(sent or "null"))
+        is_form = "urlencoded" in self.headers.get("Content-Type", "")
+        body = dict(parse_qsl(sent.decode())) if is_form else json.loads(sent or "null")
+        request = Request(self.command, self.path, dict(self.headers), body)
         self.server.requests.append(request)
         reply = self.server.script(request)
+        if isinstance(reply, Streamed):
+            with suppress(ConnectionError):
+                self._stream(reply)
+            return
         reply = reply if isinstance(reply, Reply) else Reply(reply)
         content = (reply.body if isinstance(reply.body, str) else json.dumps(reply.body)).encode()
         with suppress(ConnectionError):  # A client that timed out has gone.
@@ -59,6 +84,17 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(content)
 
     do_GET = do_POST
+
+    def _stream(self, reply):
+        head = f"HTTP/1.1 200 OK\r\nContent-Type: {reply.kind}\r\nConnection: close\r\n"
+        self.wfile.write(f"{head}Transfer-Encoding: chunked\r\n\r\n".encode())
+        for chunk in reply.chunks:
+            if isinstance(chunk, float):
+                time.sleep(chunk)
+            elif data := chunk.encode() if isinstance(chunk, str) else chunk:
+                self.wfile.write(b"%x\r\n%b\r\n" % (len(data), data))
+        if not reply.broken:
+            self.wfile.write(b"0\r\n\r\n")
 
     def log_message(self, *_):
         pass
