@@ -48,5 +48,7 @@ with right:
         if not caller().can("admin"):
             st.caption(t("An admin can connect your own system: Dify, RAGFlow or any HTTP API."))
         elif st.button(t("Connect Dify, RAGFlow or an HTTP API"), icon=":material/cable:"):
-            st.dialog(t("Connect a system"), width="medium")(system_form)(began={}, seen={})
+            st.dialog(t("Connect a system"), width="medium")(system_form)(
+                began={}, seen={}, drafts={}
+            )
         navigation.link("import", t("Import answers instead"), kind="answers")

@@ -87,5 +87,7 @@ def _show(answer: Answer) -> None:
     contexts = enumerate(answer.contexts or (), 1)
     show([answer.text or "", *(f"\n[{n}] {c.source_doc or ''}\n{c.text}" for n, c in contexts)])
     say(f"Answered in {answer.latency_ms:,.0f} ms.")
+    if answer.first_token_ms is not None:
+        say(f"The first token came in {answer.first_token_ms:,.0f} ms.")
     if answer.contexts is None:
         say("No contexts were reported, so retrieval cannot be measured.")

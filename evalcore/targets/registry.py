@@ -1,7 +1,7 @@
 """Every kind of target that a description may name."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
@@ -13,6 +13,8 @@ from evalcore.targets.dify import Dify
 from evalcore.targets.http import Http
 from evalcore.targets.ragflow import Ragflow
 from evalcore.targets.target import Target
+
+_T = TypeVar("_T", bound=Target)
 
 KINDS: dict[str, type[Target]] = {
     "baseline": Baseline,
@@ -58,7 +60,7 @@ def check_follow_ups(config: Mapping[str, Any], count: int) -> None:
         )
 
 
-def configured(kind: type[Target], settings: Mapping[str, Any]) -> Target:
+def configured(kind: type[_T], settings: Mapping[str, Any]) -> _T:
     try:
         return kind.model_validate(settings)
     except ValidationError as error:

@@ -120,4 +120,4 @@ class Client:
 
 
 def refused_key() -> WorkError:
-    return WorkError("The system refused the key. Check it, then resume the run.")
+    return WorkError("The system refused the key. Check it, then try again.")

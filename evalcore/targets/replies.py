@@ -57,7 +57,7 @@ class Paths:
                 last = last if isinstance(event, Bare) and last else event
                 finished = True if closes(name) else _says_finished(event)
                 goes_on = goes_on if finished is None else not finished
-                ended = ended or name == (self.end_event or DONE)
+                ended = name == (self.end_event or DONE) or (ended and not has_data)
                 # Some servers hold the connection open, and others send the contexts last of all.
                 if name == DONE and ended and (found is not None or not self.contexts):
                     break

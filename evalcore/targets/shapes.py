@@ -10,12 +10,20 @@ from uuid import UUID
 from evalcore.domain.answers import Answer, Context
 from evalcore.targets.target import AnswerError
 
-_ANSWER = ("answer", "result", "response", "output", "output_text", "text", "content")
-_CONTEXTS = ("contexts", "context", "source_documents", "source_nodes", "documents", "sources")
-_TEXT = ("page_content", "text", "content")
-_NAME = ("source_doc", "document_name", "file_name", "filename", "source", "file_path", "title")
-_SCORE = ("score", "similarity", "relevance_score", "_score")
-_ID = ("segment_id", "chunk_id", "node_id", "id", "_id")
+ANSWER_FIELDS = ("answer", "result", "response", "output", "output_text", "text", "content")
+CONTEXT_FIELDS = ("contexts", "context", "source_documents", "source_nodes", "documents", "sources")
+TEXT_FIELDS = ("page_content", "text", "content")
+NAME_FIELDS = (
+    "source_doc",
+    "document_name",
+    "file_name",
+    "filename",
+    "source",
+    "file_path",
+    "title",
+)
+_SCORE_FIELDS = ("score", "similarity", "relevance_score", "_score")
+_ID_FIELDS = ("segment_id", "chunk_id", "node_id", "id", "_id")
 
 
 def answer_of(result: object) -> Answer:
@@ -29,7 +37,7 @@ def answer_of(result: object) -> Answer:
             return Answer(contexts=contexts_of(result))
     if hasattr(result, "get_response"):  # LlamaIndex's streaming response
         result = result.get_response()
-    said, found = _first(result, _ANSWER), _first(result, _CONTEXTS)
+    said, found = _first(result, ANSWER_FIELDS), _first(result, CONTEXT_FIELDS)
     if said is None and found is None:
         raise AnswerError(
             "Found neither an answer nor contexts in what was returned: {result}",
@@ -55,7 +63,7 @@ def parts_of(item: object) -> tuple[str | None, tuple[Context, ...] | None]:
     if choices := _first(item, ("choices",)):  # A chunk from OpenAI's client
         return _first(_first(choices[0], ("delta",)), ("content",)), None
     # LlamaIndex's chunks have the new piece as `delta`, and all so far as `text`.
-    said, found = _first(item, ("delta", *_ANSWER)), _first(item, _CONTEXTS)
+    said, found = _first(item, ("delta", *ANSWER_FIELDS)), _first(item, CONTEXT_FIELDS)
     if said is None and found is None and isinstance(item, bytes | Real):
         raise AnswerError("The answer is not text: {value}", value=repr(item))
     return None if said is None else text_of(said), None if found is None else contexts_of(found)
@@ -63,7 +71,7 @@ def parts_of(item: object) -> tuple[str | None, tuple[Context, ...] | None]:
 
 def text_of(value: object) -> str:
     """Text, a number, or a chat message that holds text."""
-    text = value if isinstance(value, str | int | float) else _first(value, _TEXT)
+    text = value if isinstance(value, str | int | float) else _first(value, TEXT_FIELDS)
     if not isinstance(text, str | int | float):
         raise AnswerError("The answer is not text: {value}", value=repr(value))
     return str(text)
@@ -80,15 +88,15 @@ def _context(item: object) -> Context:
         case (document, Real() as score):
             return replace(_context(document), score=_score(score))
     metadata = _first(item, ("metadata",))
-    text = item.get_content() if hasattr(item, "get_content") else _first(item, _TEXT)
-    name = _first(item, _NAME) or _first(metadata, _NAME)
+    text = item.get_content() if hasattr(item, "get_content") else _first(item, TEXT_FIELDS)
+    name = _first(item, NAME_FIELDS) or _first(metadata, NAME_FIELDS)
     if text is None and name is None:
         raise AnswerError(
             "Found neither text nor a document's name in the context {value}", value=repr(item)
         )
     score, id_ = (
         _first(metadata, fields) if (own := _first(item, fields)) is None else own
-        for fields in (_SCORE, _ID)
+        for fields in (_SCORE_FIELDS, _ID_FIELDS)
     )
     return Context(
         "" if text is None else text_of(text),

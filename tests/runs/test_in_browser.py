@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from tests.support.chromium import choose, settle, visit
-from tests.support.rag_servers import KEY, Server, dify
+from tests.support.chromium import choose, press, settle, visit
+from tests.support.rag_servers import KEY, Server, Streamed, dify, sse
 from tests.support.rows import jsonl
 
 ROOMS = ["attic", "cellar", "garage", "kitchen", "library", "nursery", "pantry", "studio"]
@@ -83,3 +83,43 @@ def test_two_chunk_sizes_are_run_and_compared(page, product, command, tmp_path):
     expect(page.get_by_text("Its key is deleted.")).to_be_visible()
     page.get_by_role("button", name="Remove it").click()
     expect(page.get_by_text("Removed “Door bot”.")).to_be_visible()
+
+    connect_by_curl(page, product)
+
+
+def connect_by_curl(page, product):
+    def script(request):
+        hits = [{"body": "Dial 7000.", "file": "doors.md"}]
+        events = sse({"hits": hits}, {"piece": "Dial "}, {"piece": "7000"})
+        # This stream ends cleanly, and only its missing last event shows that it was cut.
+        is_cut = request.body["ask"] == "Pantry code?"
+        return Streamed(events[:2] if is_cut else [*events, "data: [DONE]\n\n"])
+
+    with Server(script) as server:
+        visit(page, f"{product.url}/runs")
+        press(page, "Connect Dify")
+        dialog = page.get_by_role("dialog")
+        dialog.get_by_text("HTTP", exact=True).click()
+        command = f"""curl {server.url} -H 'X-Key: {KEY}' -d '{{"kb": "a", "ask": "Attic?"}}'"""
+        dialog.get_by_label("A curl command").fill(command)
+        dialog.get_by_role("button", name="Read the command").click()
+        dialog.get_by_role("button", name="Ask", exact=True).click()
+        expect(dialog.get_by_text("Dial 7000", exact=True)).to_be_visible()
+        expect(dialog.get_by_role("row").last).to_contain_text("doors.md")
+        typed = page.locator("input, textarea").evaluate_all("all => all.map(each => each.value)")
+        assert KEY not in f"{page.content()} {typed}"
+        dialog.get_by_label("Name", exact=True).fill("Streams")
+        dialog.get_by_role("button", name="Save").click()
+        expect(dialog).to_be_hidden()
+        settle(page)
+        choose(page, "System", "Streams")
+        page.get_by_label("Name of the run").fill("streamed")
+        press(page, "Start the run")
+        expect(page.get_by_text("“streamed” has answers to 7 of the 8 questions")).to_be_visible()
+        expect(page.get_by_text("ended before the answer was complete").first).to_be_visible()
+    assert {request.headers["X-Key"] for request in server.requests} == {KEY}
+    visit(page, f"{product.url}/results?run=streamed")
+    expect(page.get_by_text("Half the first tokens came")).to_contain_text("(7 timed)")
+    product.kill()
+    files = (path for path in product.folder.parent.rglob("*") if path.is_file())
+    assert [path.name for path in files if KEY.encode() in path.read_bytes()] == ["keys.json"]

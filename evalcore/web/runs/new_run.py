@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from evalcore.domain.answers import Answer
+from evalcore.domain.answers import Answer, Context
 from evalcore.domain.messages import Message
 from evalcore.domain.questions import Golden
 from evalcore.models import local
@@ -102,11 +102,18 @@ def _show(golden: Golden, answer: Answer) -> None:
         asked = [turn.content for turn in golden.history if turn.role == "user"]
         st.caption(t("You asked: {questions}", questions=" → ".join([*asked, golden.question])))
         st.text(answer.text or "")
-        st.caption(t("Answered in {ms:,.0f} ms.", ms=answer.latency_ms))
-        if answer.contexts is None:
-            st.caption(t("No contexts were reported, so retrieval cannot be measured."))
-        rows = [
-            [str(rank), noted(context.source_doc or "", shortened(context.text))]
-            for rank, context in enumerate(answer.contexts or (), 1)
-        ]
-        table([], rows)
+        timings = [t("Answered in {ms:,.0f} ms.", ms=answer.latency_ms)]
+        if answer.first_token_ms is not None:
+            timings.append(t("The first token came in {ms:,.0f} ms.", ms=answer.first_token_ms))
+        st.caption(" ".join(timings))
+        show_contexts(answer.contexts)
+
+
+def show_contexts(contexts: tuple[Context, ...] | None) -> None:
+    if contexts is None:
+        st.caption(t("No contexts were reported, so retrieval cannot be measured."))
+    rows = [
+        [str(rank), noted(context.source_doc or "", shortened(context.text))]
+        for rank, context in enumerate(contexts or (), 1)
+    ]
+    table([], rows)

@@ -1,4 +1,4 @@
-"""Runs that the server itself makes. It calls only addresses that an admin has saved."""
+"""Runs that the server itself makes. It calls only addresses that an admin has given."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -17,8 +17,11 @@ from evalcore.runtime.job_runner import Progress
 from evalcore.runtime.keys import key_for, key_to_keep, save_key
 from evalcore.store import questions, runs, set_versions, settings
 from evalcore.targets.chat import UsesLLM
-from evalcore.targets.registry import KINDS, check_follow_ups, described, history_fix
+from evalcore.targets.http import Http
+from evalcore.targets.pasted import Pasted, read_command
+from evalcore.targets.registry import KINDS, check_follow_ups, configured, described, history_fix
 from evalcore.targets.remote import Remote
+from evalcore.targets.samples import Sample, sample_of
 from evalcore.targets.target import Resources, Target
 from evalcore.workflows.documents.documents import document_texts
 from evalcore.workflows.models.endpoints import endpoint_named, list_endpoints, open_llm
@@ -71,6 +74,24 @@ def remove_system(caller: Caller, name: str) -> None:
         others = {other: each for other, each in list_systems(caller).items() if other != name}
         settings.put(sql, "systems", others)
         save_key(caller.workspace, _slot(name), None, "")
+
+
+@workflow("admin")
+def read_curl(caller: Caller, command: str) -> Pasted:
+    return read_command(command)
+
+
+@workflow("admin")
+def sample_reply(
+    caller: Caller, request: Description, question: str, key: str = "", saved: str | None = None
+) -> Sample:
+    """Ask an HTTP system that has no paths yet. With no `key`, it has the `saved` system's."""
+    if not question.strip():
+        raise InputError("Type a question to try.")
+    target = configured(Http, {**request, "answer_path": "@"})
+    if saved and not key:
+        key = key_to_keep(caller.workspace, _slot(saved), target.url)
+    return sample_of(target, checked_key(key), question)
 
 
 @workflow("expert")
