@@ -1,11 +1,12 @@
 """The command that stops a release, and its result for a CI server, a pull request and a chat."""
 
 import math
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 from xml.etree import ElementTree
 
 import typer
@@ -20,7 +21,6 @@ from evalcore.domain.errors import InputError
 commands = typer.Typer()
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&$~!@#]")
-_ALERT_SECONDS = 15
 
 
 @commands.command()
@@ -98,27 +98,11 @@ def _markdown(result: "evalcore.Gate") -> str:
 
 
 def _alert(url: str, result: "evalcore.Gate") -> None:
-    """A failure to deliver is reported without the address, because that is a secret."""
-    import httpx2
+    from evalcore.cli.alerts import deliver
 
-    text = str(result)
-    try:
-        body = alert_body(httpx2.URL(url).host, text) or {"text": text, **asdict(result)}
-        reply = httpx2.post(url, json=body, timeout=_ALERT_SECONDS)
-    except (httpx2.HTTPError, httpx2.InvalidURL) as error:
-        say(f"The alert was not delivered: {type(error).__name__}")
-    else:
-        if not reply.is_success:
-            say(f"The alert was not delivered: HTTP {reply.status_code}")
-
-
-def alert_body(host: str, text: str) -> dict[str, Any] | None:
-    """DingTalk, WeCom and Feishu take only a shape of their own."""
-    if host in ("oapi.dingtalk.com", "qyapi.weixin.qq.com"):
-        return {"msgtype": "text", "text": {"content": text}}
-    if host in ("open.feishu.cn", "open.larksuite.com"):
-        return {"msg_type": "text", "content": {"text": text}}
-    return None
+    secret = os.environ.get("EVALCORE_WEBHOOK_SECRET", "").strip()
+    if cause := deliver(url, str(result), asdict(result), secret):
+        say(f"The alert was not delivered: {cause}")
 
 
 def _headline(result: "evalcore.Gate") -> str:

@@ -8,7 +8,6 @@ from xml.etree import ElementTree
 import pytest
 
 from evalcore.bundle import ROOT
-from evalcore.cli.gate import alert_body
 from tests.support.judging import by_comparing
 from tests.support.llm_server import LLMServer
 from tests.support.rag_servers import KEY, Reply, Server, dify
@@ -181,11 +180,6 @@ def test_the_ci_job_in_the_docs(command, tmp_path, monkeypatch):
     assert "FAIL  correctness >= 0.8: It is 0.2500" in last.stdout
     assert "judge versions" not in last.stdout
     assert all((tmp_path / name).stat().st_size for name in ("report.html", "gate.xml", "gate.md"))
-
-
-def test_chat_services_get_their_own_shape():
-    assert alert_body("oapi.dingtalk.com", "x") == {"msgtype": "text", "text": {"content": "x"}}
-    assert alert_body("open.feishu.cn", "x") == {"msg_type": "text", "content": {"text": "x"}}
 
 
 @pytest.mark.usefixtures("doors")
