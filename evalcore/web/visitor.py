@@ -21,7 +21,7 @@ def caller() -> Caller:
 def identify() -> Callable[[], Caller]:
     """Return a function that looks up this browser's caller, later and from any thread."""
     name, email = preferences.get("name") or _first_name(), verified_email()
-    issued = st.user.get("iat")
+    issued, person = st.user.get("iat"), subject()
     session = st.context.cookies.get(COOKIE, "")
 
     def look_up() -> Caller:
@@ -29,7 +29,7 @@ def identify() -> Callable[[], Caller]:
         if identity.has_accounts(workspace):
             if email:
                 return identity.by_email(
-                    workspace, email, issued if isinstance(issued, int | float) else 0
+                    workspace, email, issued if isinstance(issued, int | float) else 0, person
                 )
             return identity.holder_of(workspace, "session", session)
         try:
@@ -54,3 +54,8 @@ def verified_email() -> str | None:
     verified = str(st.user.get("email_verified", True)).lower() == "true"
     email = st.user.get("email") if st.user.get("is_logged_in") and verified else None
     return email if isinstance(email, str) else None
+
+
+def subject() -> str:
+    """The provider and its id of this person, which nobody can choose as they can an address."""
+    return f"{st.user.get('iss')} {st.user.get('sub')}"

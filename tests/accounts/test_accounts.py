@@ -1,8 +1,11 @@
 import time
+import tomllib
 from datetime import timedelta
 
 import pytest
+from packaging.requirements import Requirement
 
+from evalcore.bundle import ROOT
 from evalcore.domain.errors import ConflictError, ForbiddenError, InputError, NotFoundError
 from evalcore.workflows.accounts import accounts, identity
 from evalcore.workflows.accounts.identity import Throttle, ThrottledError, holder_of
@@ -48,9 +51,10 @@ def test_names_and_addresses_are_unique_whatever_their_case(admin, session):
     with pytest.raises(InputError, match="Another account"):
         accounts.add_account(admin, "expert-2", "reviewer", "EXPERT@example.com")
     assert (
-        identity.by_email(admin.workspace, "expert@EXAMPLE.com", time.time() + 1).name == "Expert-1"
+        identity.by_email(admin.workspace, "expert@EXAMPLE.com", time.time() + 1, "idp 1").name
+        == "Expert-1"
     )
-    assert identity.by_email(admin.workspace, "other@example.com", 0).role is None
+    assert identity.by_email(admin.workspace, "other@example.com", 0, "idp 1").role is None
 
 
 def test_a_reset_link_works_once_and_ends_older_sessions_and_links(admin, session):
@@ -146,7 +150,9 @@ def test_no_secret_is_saved(admin, session):
 def test_enabling_an_account_again_revives_nothing(admin, session):
     expert, before = holder_of(admin.workspace, "session", session), time.time()
     token, link = accounts.add_token(expert, "ci"), accounts.invite(admin, expert.name)
-    assert identity.by_email(admin.workspace, "expert@example.com", before).role == "expert"
+    assert (
+        identity.by_email(admin.workspace, "expert@example.com", before, "idp 1").role == "expert"
+    )
     change(admin, expert.name, "expert", "expert@example.com", disabled=True)
     with pytest.raises(InputError, match="Enable the account first"):
         accounts.invite(admin, expert.name)
@@ -154,7 +160,7 @@ def test_enabling_an_account_again_revives_nothing(admin, session):
 
     secrets = {"session": session, "token": token, "invitation": link.partition("=")[2]}
     assert [role_of(admin, kind, secret) for kind, secret in secrets.items()] == [None] * 3
-    assert identity.by_email(admin.workspace, "expert@example.com", before).role is None
+    assert identity.by_email(admin.workspace, "expert@example.com", before, "idp 1").role is None
     fresh = identity.sign_in(admin.workspace, Throttle(), expert.name, PASSWORD)
     assert role_of(admin, "session", fresh) == "expert"
 
@@ -185,3 +191,24 @@ def test_a_form_from_before_an_account_was_disabled_does_not_enable_it(admin, se
     with pytest.raises(ConflictError):
         accounts.change_account(admin, seen, "reviewer", seen.email, disabled=False)
     assert accounts.list_accounts(admin)[1].disabled
+
+
+@pytest.mark.usefixtures("session")
+def test_single_sign_on_binds_an_account_to_its_first_subject(admin):
+    def role(subject):
+        return identity.by_email(
+            admin.workspace, "expert@example.com", time.time() + 1, subject
+        ).role
+
+    assert [role(each) for each in ("idp 1", "idp 2", "idp 1")] == ["expert", None, "expert"]
+    change(admin, "Expert-1", "reviewer", "expert@example.com", disabled=False)
+    assert role("idp 2") is None
+    for disabled in (True, False):
+        change(admin, "Expert-1", "expert", "expert@example.com", disabled=disabled)
+    assert [role("idp 2"), role("idp 1")] == ["expert", None]
+
+
+def test_no_release_of_authlib_that_needs_httpx_is_allowed():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    (authlib,) = (r for r in map(Requirement, project["dependencies"]) if r.name == "authlib")
+    assert list(authlib.specifier.filter(["1.7.2", "1.8.0"])) == ["1.8.0"]

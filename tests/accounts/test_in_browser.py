@@ -134,6 +134,10 @@ def test_single_sign_on_admits_known_and_verified_addresses(product, command, pe
         other_tab.get_by_role("button", name="Make an invitation").click()
         expect(other_tab.get_by_text("Your session has ended")).to_be_visible()
 
+        provider.claims = {"email": "admin@example.com", "sub": "someone who typed that address"}
+        page.get_by_role("button", name="Sign in with your company account").click()
+        expect(page.get_by_text("Another company account has already signed in")).to_be_visible()
+
 
 @pytest.fixture
 def https_url(product, tmp_path):

@@ -1,7 +1,5 @@
 """Signing in, and setting a password from a link. Either takes the place of any page."""
 
-import math
-
 import streamlit as st
 
 from evalcore.domain.messages import Message
@@ -10,7 +8,7 @@ from evalcore.web import host, navigation
 from evalcore.web.accounts import sign_in_routes
 from evalcore.web.components import mount
 from evalcore.web.i18n import plain, t
-from evalcore.web.visitor import caller, verified_email
+from evalcore.web.visitor import caller, subject, verified_email
 from evalcore.workflows.accounts import accounts, identity
 
 _PROBLEMS = {
@@ -49,8 +47,17 @@ def _password() -> None:
     st.title(t("Sign in to Evalcore"))
     if st.user.get("is_logged_in"):
         email = verified_email() or "?"
-        if identity.by_email(host.workspace(), email, issued=math.inf).role:
+        cause = identity.why_refused(host.workspace(), email, subject())
+        if cause == "ended":
             st.warning(t("Your session has ended. Sign out, and then sign in again."))
+        elif cause == "another_person":
+            st.warning(
+                t(
+                    "Another company account has already signed in as {email}. If the address is "
+                    "yours, ask an admin to disable your account here and enable it again.",
+                    email=email,
+                )
+            )
         else:
             st.warning(
                 t("No account here has the address {email}. Ask an admin for one.", email=email)

@@ -69,6 +69,8 @@ def change_account(
                 "No other admin has set a password, so this could lock everyone out. Ask another "
                 "admin to make this change."
             )
+        if disabled != now.disabled or email != now.email:
+            identity.bind(sql, now.name, None)
         if disabled != now.disabled:
             identity.end_sessions(sql, now.name)
             accounts.revoke_all(sql, "invitation", now.name)

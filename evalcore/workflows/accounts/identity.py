@@ -6,6 +6,7 @@ import threading
 import time
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from typing import Literal
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
@@ -120,17 +121,49 @@ def holder_of(workspace: Workspace, kind: CredentialKind, secret: str) -> Caller
     return Caller(workspace, credential.owner, min(roles, key=ROLES.index, default=None))
 
 
-def by_email(workspace: Workspace, email: str, issued: float) -> Caller:
-    """For an address that the team's identity provider vouched for at that Unix time."""
+def by_email(workspace: Workspace, email: str, issued: float, subject: str) -> Caller:
+    """For an address that the team's identity provider vouched for at that Unix time.
+
+    Some providers let people set their own address. An account therefore stays with the `subject`,
+    the provider's issuer and its id of the person, that first signed in to it.
+    """
+
+    def found(sql: Sql) -> tuple[Account | None, str | None]:
+        account, bound = _with_email(sql, email)
+        return account if account and issued > account.signed_out else None, bound
+
     with workspace.db.read() as sql:
-        for account in accounts.listed(sql):
-            if (
-                account.email == email.lower()
-                and not account.disabled
-                and issued > account.signed_out
-            ):
-                return Caller(workspace, account.name, account.role)
+        account, bound = found(sql)
+    if account and bound is None:
+        with workspace.db.write() as sql:
+            account, bound = found(sql)
+            if account and bound is None:
+                bind(sql, account.name, bound := subject)
+    if account and bound == subject:
+        return Caller(workspace, account.name, account.role)
     return Caller(workspace, "", None)
+
+
+def why_refused(
+    workspace: Workspace, email: str, subject: str
+) -> Literal["no_account", "another_person", "ended"]:
+    """Why `by_email` found nobody."""
+    with workspace.db.read() as sql:
+        account, bound = _with_email(sql, email)
+    if account is None:
+        return "no_account"
+    return "ended" if bound in (None, subject) else "another_person"
+
+
+def bind(sql: Sql, name: str, subject: str | None) -> None:
+    """With None, the next person to sign in with the account's address gets it."""
+    settings.put(sql, f"subject/{name}", subject)
+
+
+def _with_email(sql: Sql, email: str) -> tuple[Account | None, str | None]:
+    enabled = (each for each in accounts.listed(sql) if not each.disabled)
+    account = next((each for each in enabled if each.email == email.lower()), None)
+    return account, settings.get(sql, f"subject/{account.name}") if account else None
 
 
 def end_sessions(sql: Sql, name: str) -> None:
