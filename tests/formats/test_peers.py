@@ -118,6 +118,27 @@ def test_deepeval_joins_contexts_with_a_bar():
     assert row.answer.contexts == (Context("y"), Context("z"))
 
 
+def test_deepevals_source_marker_names_the_document():
+    marked = "deepeval_source=手册.pdf,deepeval_context=甲,\n乙"
+    for written in ([marked, "丙"], f"{marked}|丙"):
+        case = {"input": "q", "actual_output": "a", "retrieval_context": written}
+        contexts = read_answers(jsonl(case))[0].answer.contexts
+        assert contexts == (Context("甲,\n乙", "手册.pdf"), Context("丙"))
+
+
+def test_only_a_promptfoo_assertions_whole_answer_is_golden():
+    rules = [
+        {"type": "contains", "value": "十"},
+        {"type": "equals", "value": "file://expected.txt"},
+        {"type": "similar", "value": "{{ missing }}"},
+        {"type": "factuality", "value": "It is {{ answer | upper }}"},
+    ]
+    checks = [{"type": "factuality", "value": "{{answer}}"}, *rules]
+    case = {"vars": {"question": "q", "answer": "十天"}, "assert": checks}
+    golden = read_questions(jsonl(case))[0].golden
+    assert golden == Golden("q", ("十天",), metadata={"assert": rules})
+
+
 def test_promptfoo_configuration():
     text = """
 prompts: ['{{question}}']

@@ -8,6 +8,7 @@ from evalcore.formats.tables.table import Row
 from evalcore.formats.values import structure, without_nulls
 
 _ROLES = ("user", "assistant")
+_WITH_SOURCE = re.compile(r"deepeval_source=(.*?),deepeval_context=(.*)", re.DOTALL)
 
 
 def _unpack(row: Row) -> Row:
@@ -19,7 +20,15 @@ def _unpack(row: Row) -> Row:
             # Its own files have an empty text where nothing was reported.
             if not joined:
                 del row[name]
+    if isinstance(retrieved := row.get("retrieval_context"), list):
+        row["retrieval_context"] = list(map(_with_source, retrieved))
     return row
+
+
+def _with_source(passage: object) -> object:
+    """DeepEval writes a passage that has a source as one text, with a marker before each."""
+    marked = _WITH_SOURCE.fullmatch(passage) if isinstance(passage, str) else None
+    return {"text": marked[2], "source_doc": marked[1]} if marked else passage
 
 
 def _passages(joined: str) -> list[str]:

@@ -9,7 +9,8 @@ from evalcore.formats.tables.table import Row
 from evalcore.formats.values import many, text
 
 # Assertions whose value is an accepted answer, and not a rule about one.
-_ANSWERS = {"factuality", "model-graded-factuality", "equals", "similar", "contains", "icontains"}
+_ANSWERS = {"factuality", "model-graded-factuality", "equals", "similar"}
+_ONE_VARIABLE = re.compile(r"\s*\{\{\s*(\w+)\s*\}\}\s*")
 _IN_METADATA = (
     *("id", "key_points", "source_doc", "evidence"),
     *("category", "difficulty", "origin", "answerable"),
@@ -22,6 +23,7 @@ _ESCAPED = re.compile("^\u200b(?=file://|package:)|(?<=\\{)\u200b(?=[{%#])")
 
 def _unpack(row: Row) -> Row:
     row = dict(row)
+    variables = row["vars"] if isinstance(row.get("vars"), dict) else {}
     for name in ("metadata", "vars"):
         if isinstance(row.get(name), dict):
             row |= {key: _restore(value) for key, value in row.pop(name).items()}
@@ -34,10 +36,16 @@ def _unpack(row: Row) -> Row:
         ]
     answers, rules = [], []
     for check in many(row.pop("assert", None)):
-        if isinstance(check, dict) and text(check.get("type")).strip().lower() in _ANSWERS:
-            answers += [_restore(value) for value in many(check.get("value"))]
-        else:
+        is_answer = isinstance(check, dict) and text(check.get("type")).strip().lower() in _ANSWERS
+        values = many(check.get("value")) if is_answer else []
+        names = [found[1] if (found := _ONE_VARIABLE.fullmatch(str(x))) else "" for x in values]
+        values = [variables.get(name, x) for name, x in zip(names, values, strict=True)]
+        if not is_answer or any(_EVALUATED.search(str(value)) for value in values):
             rules.append(check)
+            continue
+        answers += [_restore(each) for value in values for each in many(value)]
+        # A variable such as `answer` held the golden answer, and must not be read as the system's.
+        row = {name: value for name, value in row.items() if name not in names}
     if answers:
         row["golden_answer"] = answers
     row["providerOutput"] = _restore(row.get("providerOutput"))
