@@ -21,6 +21,12 @@ TARGETS = {
     "retriever.invoke": RETRIEVES,
     "store.similarity_search_with_score": RETRIEVES,
     "model.invoke": BOTH | {"mrr@5": None},
+    "streaming_engine.aquery": BOTH,
+    "stream_chat": BOTH,
+    "astream_chat": BOTH,
+    "stream_chain": BOTH,
+    "astream_chain": BOTH,
+    "model.stream": BOTH | {"mrr@5": None},
 }
 
 
@@ -41,6 +47,7 @@ def main() -> None:
         found = {metric: figure["value"] for metric, figure in report["metrics"].items()}
         assert found == expected, (name, found)
         assert report["matched_on"] in ({"source_doc": 1}, {}), (name, report["matched_on"])
+        assert bool(report["first_token_ms"]) == ("stream" in name), name
         print(f"ok {name}")
 
 

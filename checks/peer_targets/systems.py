@@ -73,3 +73,19 @@ chain = create_retrieval_chain(retriever, create_stuff_documents_chain(model, pr
 
 async def ask_chain(question):
     return await chain.ainvoke({"input": question})
+
+
+def stream_chain(question):
+    yield from chain.stream({"input": question})
+
+
+def astream_chain(question):
+    return chain.astream({"input": question})
+
+
+def stream_chat(question):
+    return index.as_chat_engine("context", llm=LlamaModel()).stream_chat(question)
+
+
+async def astream_chat(question):
+    return await index.as_chat_engine("context", llm=LlamaModel()).astream_chat(question)

@@ -21,7 +21,7 @@ from evalcore.domain.questions import Golden
 from evalcore.targets.remote import Client, Remote, refuse_secret
 from evalcore.targets.replies import Paths
 from evalcore.targets.streams import Layout, json_of
-from evalcore.targets.target import KEY_SEPARATOR, AnswerError, Ask, history_of
+from evalcore.targets.target import KEY_SEPARATOR, AnswerError, Ask, Resources, history_of
 
 _CONVERSATION = {"history", "messages"}
 _VARIABLES = {"question", "metadata", "key", "keys", *_CONVERSATION}
@@ -77,6 +77,15 @@ class Http(Remote):
     @property
     def sends_history(self) -> bool:
         return bool(self._variables() & _CONVERSATION)
+
+    def check(self, resources: Resources) -> None:
+        used = re.findall(r"\{\{ *keys\[(\d+)\]", json.dumps([self.url, self.headers, self.body]))
+        needed = max(map(int, used), default=0) + 1
+        if len((resources.key or "").split(KEY_SEPARATOR)) < needed:
+            raise InputError(
+                "The request needs {count} keys. Give them as one, with “ | ” between them.",
+                count=needed,
+            )
 
     def asker(self, client: Client) -> Ask:
         return partial(self._ask, client)

@@ -231,3 +231,16 @@ def test_a_run_resumes_once_its_function_is_known_to_take_a_history(admin):
     recording.save_answers(admin, "r", {first: Answer("code")})
     plan = recording.open_run(admin, "r", "doors", config | {"history": True})
     assert list(plan.questions) == others
+
+
+def test_only_an_admin_samples_an_address_and_a_saved_key_stays_with_its_own(admin):
+    with Server(right) as server:
+        connect(admin, server)
+        request = {"kind": "http", "url": server.url}
+        sample = systems.sample_reply(admin, request, "Door 1?", saved="ours")
+        with pytest.raises(InputError, match="only to the address"):
+            systems.sample_reply(admin, request | {"url": f"{server.url}/x"}, "1", saved="ours")
+        with pytest.raises(ForbiddenError):
+            systems.sample_reply(replace(admin, role="expert"), request, "Door 1?")
+    assert sample.answers == {"answer": "code 7001"}
+    assert [each.headers["Authorization"] for each in server.requests] == [f"Bearer {KEY}"]

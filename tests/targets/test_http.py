@@ -73,6 +73,15 @@ def test_a_bad_reply_is_that_questions_error(reply, cause):
     assert answer.text is None
 
 
+def test_several_keys_are_given_as_one():
+    headers = {"X-Id": "{{ keys[0] }}", "X-Secret": "{{ keys[1] }}"}
+    with Server(lambda request: Reply(request.headers["X-Secret"], 500)) as server:
+        assert ask(http(server.url, headers=headers), key=f"me | {KEY}").error == "HTTP 500: ***"
+        with pytest.raises(InputError, match="needs 2 keys"):
+            ask(http(server.url, headers=headers), key=KEY)
+    assert [(r.headers["X-Id"], r.headers["X-Secret"]) for r in server.requests] == [("me", KEY)]
+
+
 def test_half_an_emoji_can_be_stored():
     with Server(lambda request: Reply('{"answer": "好\\ud83d"}')) as server:
         assert ask(http(server.url)).text == "好?"

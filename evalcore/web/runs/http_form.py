@@ -22,7 +22,7 @@ from evalcore.workflows.runs import systems
 _READING = ("answer_path", "contexts_path", "text_path", "source_path", "stream", "end_event")
 _EXAMPLE = """curl https://rag.example.com/ask -H 'Authorization: Bearer …' \\
   --json '{"question": "…"}'"""
-_PREVIEW_CONTEXTS, _PREVIEW_CHARACTERS = 2, 300
+_PREVIEW_CONTEXTS, _PREVIEW_CHARACTERS = 1, 160
 
 
 @dataclass(slots=True)
@@ -99,8 +99,7 @@ def question_to_try(draft: Draft) -> str | None:
     example = next(iter(draft.pasted.texts.values())) if draft.pasted else ""
     with st.container(horizontal=True, vertical_alignment="bottom"):
         question = st.text_input(t("A question to try"), example)
-        is_next = draft.pasted and not draft.sample
-        return question if st.button(t("Ask"), type="primary" if is_next else "secondary") else None
+        return question if st.button(t("Ask"), type="primary") else None
 
 
 def pick_paths(draft: Draft, saved: Mapping[str, Any]) -> dict[str, Any] | None:

@@ -93,8 +93,7 @@ def _http(name: str | None, saved: _System, draft: Draft) -> _Typed | None:
     lacks_key = bool(pasted and pasted.keyed and not pasted.key)
     if lacks_key:
         st.caption(t("The command has only a stand-in for its key. Type the key below."))
-    title = t("Settings of the request to {address}", address=start["url"].partition("?")[0])
-    with st.expander(title, expanded=lacks_key or not pasted, type="compact"):
+    with st.expander(t("The request's settings"), expanded=lacks_key or not pasted, type="compact"):
         typed = _fields("http", name, start, pasted.key if pasted else "")
     if (question := http_form.question_to_try(draft)) is not None:
         draft.sample, draft.replies = None, draft.replies + 1

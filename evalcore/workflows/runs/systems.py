@@ -91,6 +91,7 @@ def sample_reply(
     target = configured(Http, {**request, "answer_path": "@"})
     if saved and not key:
         key = key_to_keep(caller.workspace, _slot(saved), target.url)
+    target.check(Resources(key))
     return sample_of(target, checked_key(key), question)
 
 
