@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import parse_qsl, quote, unquote
 
 from evalcore.domain.errors import InputError
+from evalcore.domain.files import valid_unicode
 from evalcore.targets.remote import FORM
 from evalcore.targets.shell_words import VARIABLE, words_of
 
@@ -114,7 +115,7 @@ def _options(words: Iterator[str]) -> Iterator[tuple[str, str]]:
                 raise InputError(
                     "The option {option} may change the request, and is not supported. Remove it "
                     "if the system works without it.",
-                    option=written[:40],
+                    option=re.split(r"[^\w.-]", written)[0][:40],
                 )
             if (value := rest or next(words, None)) is None:
                 raise InputError("The option {option} has no value.", option=written)
@@ -177,7 +178,8 @@ def _body(data: str, kind: str) -> tuple[dict[str, Any], bool]:
         return {}, False
     if "json" in kind or data.lstrip().startswith(("{", "[")):
         try:
-            body = json.loads(data, strict=False)
+            written = json.dumps(json.loads(data, strict=False), ensure_ascii=False)
+            body = json.loads(valid_unicode(written))
         except (ValueError, RecursionError) as error:
             raise InputError("The command's body is not JSON: {cause}", cause=str(error)) from None
         if isinstance(body, dict):

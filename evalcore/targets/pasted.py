@@ -16,6 +16,7 @@ from evalcore.targets.target import KEY_SEPARATOR
 # The steps to a value: "headers", "query" or "body", and then its names and positions.
 Place = tuple[str | int, ...]
 
+_DEEPEST = 30
 _SECRET_WORD = re.compile(
     r"(?:^|[^a-z])(?:auth|jwt|sign?|signature|credentials?|passwd|pwd|ticket|appcode|csrf|xsrf)"
     r"(?:$|[^a-z])|(?:key|token)$",
@@ -131,6 +132,8 @@ def _parts(request: Request) -> dict[str, Any]:
 
 
 def _strings(value: Any, at: Place) -> list[tuple[Place, str]]:
+    if len(at) > _DEEPEST:
+        raise InputError("The command's body is nested too deeply.")
     if isinstance(value, dict | list):
         items = value.items() if isinstance(value, dict) else enumerate(value)
         return [found for step, item in items for found in _strings(item, (*at, step))]

@@ -169,7 +169,7 @@ def _mentions(path: str, words: tuple[str, ...]) -> bool:
 def _safe(value: Any, key: str) -> Any:
     """A reply is shown on the page, so it must hold no key and no half of an emoji."""
     if isinstance(value, dict):
-        return {_safe(name, key): _safe(item, key) for name, item in value.items()}
+        return {valid_unicode(name): _safe(item, key) for name, item in value.items()}
     if isinstance(value, list):
         return [_safe(item, key) for item in value]
     return valid_unicode(masked(value, key)) if isinstance(value, str) else value

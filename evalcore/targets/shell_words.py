@@ -17,7 +17,7 @@ _PART = re.compile(
     |(?P<bare>(?:[^\s'"\\|&;<>$]|\$(?!')|\\.)+)""",
     re.VERBOSE | re.DOTALL,
 )
-_EXPANDED = re.compile(r"\\(.)|(\$\(|`)|\$\{([^}]*)\}|\$([A-Za-z_]\w*)", re.DOTALL | re.ASCII)
+_EXPANDED = re.compile(r"\\(.)|(\$\(|`)|\$\{(\w+)[^{}]*\}|\$([A-Za-z_]\w*)", re.DOTALL | re.ASCII)
 _ESCAPE = re.compile(
     r"((?:\\x[0-9a-fA-F]{2}|\\[0-3][0-7]{2})+)|\\(u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5})|\\(.)",
     re.DOTALL,
@@ -31,7 +31,8 @@ def words_of(command: str) -> list[str]:
     text = command.replace("\r\n", "\n").replace(VARIABLE, "").strip().removeprefix("$ ")
     if _FOR_WINDOWS.match(text):
         return _windows_words(text)
-    words, at = [], 0
+    words: list[str] = []
+    at = 0
     while True:
         at = gap.end() if (gap := _GAP.match(text, at)) else at
         if at == len(text) or text.startswith(("|", ">", "2>"), at) or text[at:] == ";":

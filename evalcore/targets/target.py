@@ -32,6 +32,7 @@ KEY_SEPARATOR = " | "
 _T = TypeVar("_T")
 _ERROR_CHARACTERS = 500
 _SHORTEST_KEY = 6  # Masking a placeholder key such as "x" would garble an error's text.
+_SHORTEST_COOKIE = 12  # Shorter ones are preferences, and often ordinary words.
 
 
 class AnswerError(EvalcoreError):
@@ -134,7 +135,8 @@ def timed(call: Callable[[], _T], timeout: float, key: str | None) -> _T | Answe
 def masked(text: str, key: str | None) -> str:
     """A server may repeat a key, one cookie of it, or the form that it has in an address."""
     parts = [part for each in (key or "").split(KEY_SEPARATOR) for part in (each, quote(each, ""))]
-    parts += [cookie.partition("=")[2] for part in parts for cookie in part.split(";")]
+    cookies = [cookie.partition("=")[2] for part in parts for cookie in part.split(";")]
+    parts += [value for value in cookies if len(value) >= _SHORTEST_COOKIE]
     for part in parts:
         if len(part) >= _SHORTEST_KEY and part in text:
             text = text.replace(part, "***")

@@ -120,6 +120,8 @@ def test_a_conversation_that_every_question_would_join_is_pointed_out():
         ("-d q=1 -u me:$PASSWORD", r"variable \$PASSWORD"),
         ("-F q=1", "option -F may change"),
         (f"-d q=1 --proxy-user={SECRET}", "option --proxy-user may change"),
+        (f"-d q=1 --header'X-Key: {SECRET}'", "option --headerX-Key may change"),
+        pytest.param(f"""-d '{{"q": {"[" * 40}{"]" * 40}}}'""", "too deeply", id="deep"),
         ("-d q=1 -X PUT", "not PUT"),
         ("-d q=1 -X GET", "cannot have a body"),
         ("-d q=1 -H", "-H has no value"),

@@ -108,7 +108,7 @@ def pick_paths(draft: Draft, saved: Mapping[str, Any]) -> dict[str, Any] | None:
         return {name: saved.get(name) for name in _READING} if saved and not draft.pasted else None
 
     def pick(label: str, name: str, found: Mapping[str, str], likely: str | None) -> str | None:
-        own = saved.get(name)
+        own: str = saved.get(name) or ""
         # A saved path is kept on offer, since one reply may happen to have nothing there.
         found = {**found, own: found.get(own, "")} if own and not draft.pasted else found
         options = [*found, ""]
