@@ -30,6 +30,7 @@ bench: setup
 	test -z "$$EVALCORE_TEST_DATA" || $(BIN)/python -m benchmarks.review_speed --ragtruth
 	$(BIN)/python -m benchmarks.report --answers 10000
 	$(BIN)/python -m benchmarks.report --answers 100000
+	test -z "$$EVALCORE_TEST_DATA" || $(BIN)/python -m benchmarks.paired_audit
 
 soak: setup
 	$(BIN)/pytest -s checks/soak

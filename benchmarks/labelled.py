@@ -93,6 +93,17 @@ def graded(name, *, fitting=False):
     return found
 
 
+def evouna_by_system(*, fitting=False):
+    """Each system's answers to the same questions, in the published order."""
+    found = defaultdict(list)
+    for row in _rows(_path("evouna")):
+        if _for_fitting(row["question"]) == fitting:
+            case = _case(row["question"], row["golden_answer"], str(row["answer"]))
+            passes = row["grades"][0]["label"] == "pass"
+            found[row["metadata"]["system"]].append(Labelled(case, passes, row["id"]))
+    return found
+
+
 def kappa(labelled, passes):
     """Cohen's kappa with its 95% interval. An answer whose verdict is None is left out."""
     rated = [(item, p) for item, p in zip(labelled, passes, strict=True) if p is not None]

@@ -3,14 +3,16 @@ import streamlit as st
 from evalcore.domain.messages import Message
 from evalcore.web.i18n import escape, t
 from evalcore.web.notices import attempt, done
-from evalcore.web.pickers import note_sample_grades, pick_run
+from evalcore.web.pickers import note_sample_grades, pick, pick_run
 from evalcore.web.reports import comparison as views
+from evalcore.web.reports import decision
 from evalcore.web.reports.choices import await_scores, pick_base, pick_lens, pick_view
 from evalcore.web.reports.trend import trend
 from evalcore.web.tables import rubric_titles
 from evalcore.web.visitor import caller
 from evalcore.workflows.reports import comparison_wording, wording
 from evalcore.workflows.reports.coverage import sources
+from evalcore.workflows.reports.decision import decide, rubrics_of
 from evalcore.workflows.reports.report import compare_runs
 from evalcore.workflows.reports.trend import pin_baseline, pinned_baseline
 
@@ -40,9 +42,13 @@ await_scores([base, new], lens.k)
 comparison = compare_runs(
     caller(), base.name, new.name, [lens.k], None, lens.judge, where_rated=True
 )
-st.subheader(t(comparison_wording.conclusion(wording.in_front(comparison))), anchor=False)
+titles, rubrics = rubric_titles(), rubrics_of(comparison)
+with bar:
+    rubric = pick("rubric", t("Rubric"), rubrics, titles.__getitem__) if len(rubrics) > 1 else None
+decided = decide(comparison, titles, rubric)
+decision.headline(decided)
+decision.next_step(comparison, decided, lens.judge)
 note_sample_grades(base, new)
-titles = rubric_titles()
 for name, coverage in comparison.coverage.items():
     if judges := sources(coverage, titles):
         st.caption(f"**{escape(name)}** · {' '.join(map(t, judges))}")

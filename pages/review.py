@@ -6,7 +6,7 @@ from evalcore.domain.hashes import hash_of
 from evalcore.web import navigation
 from evalcore.web.components.cards import SESSIONS
 from evalcore.web.i18n import language, t
-from evalcore.web.review import follow_up
+from evalcore.web.review import follow_up, paired
 from evalcore.web.review.audit_form import audit_form
 from evalcore.web.review.card_session import ReviewCardSession
 from evalcore.web.review.filters import pick_selection, selection_for
@@ -14,6 +14,13 @@ from evalcore.web.review.run_picker import pick_run_and_rubric, picked_for
 from evalcore.web.tasks.doing import follow_link
 from evalcore.web.visitor import caller, identify
 from evalcore.workflows.review.audits import has_audit
+
+if st.query_params.get("mode") == "paired":
+    asked = st.query_params
+    paired.screen(
+        asked.get("run", ""), asked.get("against", ""), asked.get("rubric", "correctness")
+    )
+    st.stop()
 
 # This container and `waiting` are always drawn, because a card whose place on the page changes is
 # mounted anew. It comes first so that the judges are listed after a job has been seen to end.
@@ -48,7 +55,7 @@ if not (card and card.secret in SESSIONS and st.session_state["card_for"] == wan
         card = ReviewCardSession(identify(), selection, language(), stay=stay)
     st.session_state.update(card_session=card, card_for=wanted)
 
-match card.show("review_card", queue, uses=["marks"]):
+match card.show("review_card", queue, uses=["marks", "item_card"]):
     case {"ask": "agreement"}:
         navigation.go("agreement", **picked.query)
     case {"ask": "home"}:

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from evalcore.bundle import ROOT
-from evalcore.cli import admin, files, gate, improvement, judging, reports, runs, versions
+from evalcore.cli import admin, audits, files, gate, improvement, judging, reports, runs, versions
 from evalcore.cli.connection import Chosen, local_folder
 from evalcore.cli.options import option
 from evalcore.client.console import say
@@ -22,7 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (judging, improvement, runs, reports, gate, versions, admin):
+for module in (judging, audits, improvement, runs, reports, gate, versions, admin):
     app.add_typer(module.commands)
 app.add_typer(files.importing, name="import")
 app.add_typer(files.exporting, name="export")

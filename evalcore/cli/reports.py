@@ -64,7 +64,8 @@ def compare(
     """Compare two runs on the questions that they share."""
     found = workspace().compare(base, new, metrics=metric, k=k, judge=judge, breakdowns=as_json)
     if as_json:
-        show_json({key: getattr(found, key) for key in (*_COMPARISON, "coverage", "guesses")})
+        keys = *_COMPARISON, "coverage", "guesses", "audits", "people_pairwise"
+        show_json({key: getattr(found, key) for key in keys})
     else:
         show(_comparison_lines(found))
 
@@ -102,13 +103,18 @@ def _report_lines(found: "evalcore.Report") -> Iterator[str]:
 
 
 def _comparison_lines(found: "evalcore.Comparison") -> Iterator[str]:
-    from evalcore.workflows.reports import comparison_wording, wording
+    from evalcore.workflows.reports import comparison_wording, decision, wording
 
+    for rubric in decision.rubrics_of(found):
+        if found.audits[rubric].source:
+            decided = decision.decide(found, rubric=rubric)
+            yield " ".join(filter(None, (decided.sentence, decided.next_step)))
     yield comparison_wording.conclusion(found)
     yield from (f"Warning: {warning}" for warning in found.warnings)
     yield from comparison_wording.not_compared(found.one_sided)
     if found.pairwise:
         yield comparison_wording.wins(found, found.pairwise)
+    yield from comparison_wording.people_wins(found)
     width = max(map(len, found.metrics), default=0)
     yield f"\n{'':{width}}   base    new  {'difference, 95% interval':24}  {'n':>7}"
     for name, change in found.metrics.items():

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from evalcore.domain.jobs import JobStatus
     from evalcore.workflows.agreement.report_card import Agreement
     from evalcore.workflows.documents.documents import ImportedDocuments
+    from evalcore.workflows.review.audit_requests import Audit
     from evalcore.workflows.tasks.api import TaskStatus
     from evalcore.workflows.transfer.answer_import import ImportedAnswers
     from evalcore.workflows.transfer.question_import import ImportedQuestions
@@ -319,6 +320,26 @@ class Workspace:
 
         with self._connect() as connection:
             connection.call(close_task, task_id)
+
+    def audit(
+        self,
+        run_name: str,
+        size: int | None = None,
+        *,
+        against: str | None = None,
+        rubrics: Sequence[str] | None = None,
+        seed: int | None = None,
+    ) -> Audit:
+        """Draw a sample for people to grade: of one run, or of it `against` another, side by side.
+
+        With no `size` it draws nothing, and says how much of the audit is graded.
+        """
+        from evalcore.workflows.review.audit_requests import audit_progress, request_audit
+
+        with self._connect() as connection:
+            if size is None:
+                return connection.call(audit_progress, run_name, against, _listed(rubrics))
+            return connection.call(request_audit, run_name, size, against, _listed(rubrics), seed)
 
     def agreement(
         self, run_name: str, rubric: str = "correctness", *, judge: str | None = None

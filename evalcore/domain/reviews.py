@@ -7,7 +7,7 @@ from typing import Literal
 from evalcore.domain.ratings import Mark, Point
 from evalcore.domain.rubrics import Rubric
 
-Mode = Literal["spot", "audit", "mistakes"]
+Mode = Literal["spot", "audit", "mistakes", "paired"]
 Basis = Literal["blind", "assisted"]
 Strata = Literal["category", "verdict"]
 

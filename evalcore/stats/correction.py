@@ -52,7 +52,7 @@ def corrected_rate(
     """
     judged, graded = np.asarray(verdicts, dtype=np.float64), np.asarray(grades, dtype=np.float64)
     groups = np.zeros(len(graded), np.intp) if strata is None else np.asarray(strata)
-    effect = 1.0 if conversations is None else _design_effect(conversations, judged, graded)
+    effect = 1.0 if conversations is None else design_effect(conversations, judged, graded)
     middle = _corrected(judged, graded, groups, effect)
     if not (graded == TIED).any():
         return middle
@@ -68,7 +68,7 @@ def corrected_rate(
     )
 
 
-def _design_effect(conversations: ArrayLike, *raters: Floats) -> float:
+def design_effect(conversations: ArrayLike, *raters: Floats) -> float:
     """Kish's, from whichever rater's labels are the more alike within a conversation.
 
     An audit may hold few pairs of turns, and a judge's mistakes hide some of their likeness.

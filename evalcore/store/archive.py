@@ -25,6 +25,8 @@ POINTERS = {
     "other_answer_id": "answers",
     "item_id": "items",
     "audit_id": "audits",
+    "other_run_id": "runs",
+    "paired_audit_id": "paired_audits",
 }
 
 

@@ -71,6 +71,13 @@ _FAULTS = {
     "audit_items have no probability, or are of another run": """SELECT m.id FROM audit_items m
         JOIN audits a ON a.id = m.audit_id JOIN items i ON i.id = m.item_id
         WHERE m.probability <= 0 OR m.probability > 1 OR i.run_id <> a.run_id""",
+    "paired_draws repeat a question, or have no stratum": """SELECT max(d.id) FROM paired_draws d
+        JOIN paired_audits p ON p.id = d.paired_audit_id
+        LEFT JOIN (
+            SELECT answer_id, other_run_id, rubric, stratum
+            FROM paired_strata JOIN paired_audits framed ON framed.id = paired_audit_id
+        ) USING (answer_id, other_run_id, rubric)
+        GROUP BY answer_id, other_run_id, rubric HAVING count(stratum) <> 1""",
 }
 
 

@@ -101,7 +101,8 @@ def votes(sql: Sql, run_id: int, rubric: str) -> "pd.DataFrame":
     """A row for each reviewer of each item, in the order in which they first graded it.
 
     `label` is their last, and `blind_label` their last blind one. `audited` says that they graded
-    it in this run's audit, and `picked` that they met it only as a likely mistake. `points`
+    it in this run's audit, and `picked` that they met it only as a likely mistake, or
+    `paired` only in a paired audit, or `beside_verdict` only with the verdict on screen. `points`
     and `blind_points` are the ticks that came with those two labels, as JSON.
     """
     return sql.frame(
@@ -113,6 +114,8 @@ def votes(sql: Sql, run_id: int, rubric: str) -> "pd.DataFrame":
             array_to_string(arg_max(causes, id), $separator) AS causes,
             bool_or(mode IS NOT DISTINCT FROM 'audit' AND NOT carried) AS audited,
             bool_and(mode IS NOT DISTINCT FROM 'mistakes') AS picked,
+            bool_and(mode IS NOT DISTINCT FROM 'paired') AS paired,
+            bool_and(NOT blind AND coalesce(mode, '') IN ('spot', 'mistakes')) AS beside_verdict,
             bool_and(carried) AS carried,
             arg_min(seconds, id) AS seconds, min(created) AS created
         FROM {GRADES} WHERE item_id IN (SELECT id FROM {ITEMS})

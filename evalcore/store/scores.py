@@ -198,6 +198,7 @@ def inputs_hash(sql: Sql, run_id: int) -> str:
         "SELECT id FROM grades",
         "SELECT id FROM adjudications",
         "SELECT id FROM audit_items",
+        "SELECT id FROM paired_audits",
         "SELECT id FROM rubrics",
     )
     totals = ", ".join(f"(SELECT sum(id) FROM ({source}))" for source in sources)

@@ -59,7 +59,7 @@ seen_at, seen = st.session_state.get("dispute_seen", (None, None))
 seen, st.session_state["dispute_seen"] = seen if seen_at == item_id else dispute, (item_id, dispute)
 item_view = ItemView(dispute.item, rubric, reviewer_name(caller()), language())
 tree = dispute_tree(item_view, dispute)
-mount("card", "markdown", "marks", "review_card", key="dispute", data={"tree": tree})
+mount("card", "markdown", "marks", "item_card", "review_card", key="dispute", data={"tree": tree})
 if ruling := dispute.ruling:
     facts = {
         "name": ruling.reviewer,

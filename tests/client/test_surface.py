@@ -10,6 +10,7 @@ import evalcore
 
 METHODS = {
     "agreement": "run_name rubric * judge",
+    "audit": "run_name size * against rubrics seed",
     "close": "",
     "compare": "base new * metrics k judge breakdowns",
     "gate": "run_name * baseline minimums maximums judge",

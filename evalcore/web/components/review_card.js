@@ -10,29 +10,11 @@ export default function (component) {
 const FOLDS = [".chat details", "details.golden"];
 const SCROLLERS = [".chat", ".words", ".contexts", ".points"];
 
-// A click on a citation or a supported claim brings its passage into view.
-function showPassage({ target, currentTarget: card }) {
-  const place = target.closest("[data-passage]")?.dataset.passage;
-  const context = card.querySelector(`.context[data-place="${place}"]`);
-  if (!context || selectionIn(card.getRootNode())) return;
-  card.querySelector(".context.cited")?.classList.remove("cited");
-  context.classList.add("cited");
-  context.scrollIntoView({ block: "nearest" });
-  context.parentElement.scrollTop = context.offsetTop;
-  const { quote } = target.closest("[data-passage]").dataset;
-  context.querySelector(`[data-quote="${quote}"]`)?.scrollIntoView({ block: "nearest" });
-}
-
-class ReviewCard extends Card {
+class ReviewCard extends ItemCard {
   savingActs = ["grade", "remark"];
 
   constructor(root, listen) {
     super(root, listen);
-    // The page gets shorter while a confirmation is shown below it.
-    this.scroller = document.querySelector(STREAMLIT.scroller);
-    this.resizes = new ResizeObserver(() => requestAnimationFrame(() => this.fit()));
-    // The widgets above the card may be drawn after it, which moves it down.
-    for (const box of [this.scroller, ...this.scroller.children]) this.resizes.observe(box);
     listen(this.frame, "change", ({ target }) => {
       if (!target.matches("input")) return;
       if (target.name !== "points") target.blur();
@@ -40,7 +22,6 @@ class ReviewCard extends Card {
       this.saveRemarks();
     });
     this.marks = new Marks(this);
-    listen(this.frame, "click", showPassage);
     // The menu waits for the end of a drag, or it would come between the pointer and the words.
     listen(this.frame, "pointerdown", (event) => (this.dragging = event.pointerType === "mouse"));
     listen(window, "pointerup", () => {
@@ -54,24 +35,6 @@ class ReviewCard extends Card {
     });
     // A redraw takes the focus too, and must end first.
     listen(this.frame, "focusout", () => setTimeout(() => this.saveRemarks()));
-  }
-
-  update(component) {
-    super.update(component);
-    this.fit();
-  }
-
-  close() {
-    this.resizes.disconnect();
-    super.close();
-  }
-
-  fit() {
-    const top = this.frame.getBoundingClientRect().top + this.scroller.scrollTop;
-    const room = this.scroller.getBoundingClientRect().bottom - top;
-    this.frame.style.setProperty("--room", `${Math.floor(room)}px`);
-    const words = this.find(".words");
-    if (words?.scrollHeight > words?.clientHeight) this.find(".card").classList.add("tight");
   }
 
   // A note, cause, mark or tick on an item that has its grade needs no further key to be saved.

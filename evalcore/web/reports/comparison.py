@@ -33,7 +33,9 @@ def differences(comparison: Comparison, lens: Lens) -> None:
 
     show(wording.in_front(comparison).metrics)
     st.caption(
-        t(
+        t(comparison_wording.conclusion(wording.in_front(comparison)))
+        + " "
+        + t(
             "“Within noise” means that chance alone could explain the difference, not that there "
             "is none. Among many metrics, about one in twenty looks changed by chance."
         )
@@ -46,6 +48,8 @@ def differences(comparison: Comparison, lens: Lens) -> None:
         st.caption(t(note))
     if wins := comparison.pairwise:
         st.write(t(comparison_wording.wins(comparison, replace(wins, judge=wins.version))))
+    for sentence in comparison_wording.people_wins(comparison):
+        st.write(t(sentence))
     rubric = next((n for n, each in list_rubrics(caller()).items() if each.scale == "pair"), None)
     if rubric and (not wins or wins.unscored):
         label = t("Have a judge compare the answers side by side")
@@ -53,7 +57,9 @@ def differences(comparison: Comparison, lens: Lens) -> None:
 
 
 def categories(comparison: Comparison, lens: Lens) -> None:
-    metric = pick_metric(list(comparison.metrics), comparison)
+    # A paired audit is too small to divide, and was not drawn by category.
+    corrected = {f"{rubric}_corrected" for rubric in comparison.audits}
+    metric = pick_metric([each for each in comparison.metrics if each not in corrected], comparison)
     runs = comparison.base, comparison.new
     found = compare_runs(
         caller(), *runs, [lens.k], [metric], lens.judge, by_category=True, where_rated=True

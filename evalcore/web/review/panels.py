@@ -6,6 +6,7 @@ from itertools import islice, pairwise
 
 from rapidfuzz import fuzz
 
+from evalcore.domain.answers import Context
 from evalcore.domain.messages import Message
 from evalcore.domain.quote_parts import quote_of
 from evalcore.domain.quoted_rows import QuotedRows
@@ -41,12 +42,15 @@ def body(
     text = case.answer.text or ""
     if is_pair:
         left, right = (text, case.second_answer or "")[:: -1 if view.swapped else 1]
-        answers = [_answer(Message("Left"), left), _answer(Message("Right"), right, _raw_key())]
+        answers = [
+            answer_panel(Message("Left"), left),
+            answer_panel(Message("Right"), right, raw_key()),
+        ]
     else:
         highlights = [
             *(_judged(text, verdict) if verdict else ()),
             *(_noted(grade.reviewer, mark) for grade in grades for mark in _on(text, grade.marks)),
-            *_citations(text, len(case.answer.contexts or ())),
+            *citations(text, len(case.answer.contexts or ())),
         ]
         hint, remove = Message("Select words to mark them"), Message("Remove this mark")
         own = element("span.row.marks", data_hint=hint, data_remove=remove) if marking else None
@@ -54,13 +58,17 @@ def body(
             "The system failed: {error}", error=case.answer.error
         )
         answers = [
-            _answer(Message("Answer"), text, own, _raw_key(), highlights=highlights, error=failure)
+            answer_panel(
+                Message("Answer"), text, own, raw_key(), highlights=highlights, error=failure
+            )
         ]
-    contexts = _contexts(view, verdict.claims if verdict else (), rows or {}, page)
+    # A pair's contexts belong to one side, and would give away which run that is.
+    retrieved = None if is_pair else case.answer.contexts
+    contexts = contexts_panel(view, retrieved, verdict.claims if verdict else (), rows or {}, page)
     is_short = not is_pair and len(text) <= _SHORT_ANSWER and text.count("\n") < 4
     below, beside = (contexts, None) if is_short else (None, contexts)
     main = question(case.golden), element("div.panels", *answers), *marking, below
-    side = [each for each in (checklist, _golden(view), ratings, beside) if each]
+    side = [each for each in (checklist, golden_panel(view), ratings, beside) if each]
     return element(
         "div.body.pair" if is_pair else "div.body",
         element("div.item", *main),
@@ -68,7 +76,7 @@ def body(
     )
 
 
-def _answer(
+def answer_panel(
     title: Message,
     text: str,
     *tools: Child,
@@ -89,7 +97,7 @@ def _answer(
     )
 
 
-def _raw_key() -> Element:
+def raw_key() -> Element:
     box = element("input.show-raw", type="checkbox")
     return element("label.switch", box, element("kbd", "V"), Message("Raw text"), data_key="v")
 
@@ -121,7 +129,7 @@ def _noted(reviewer: str, mark: Mark) -> Highlight:
     return Highlight(mark.start, mark.end, "noted", {"title": title})
 
 
-def _citations(text: str, contexts: int) -> Iterator[Highlight]:
+def citations(text: str, contexts: int) -> Iterator[Highlight]:
     """Each citation that has a context. In one such as [1, 2], each number leads to its own."""
     for found in CITATION.finditer(text):
         group = "from_zero" if found["from_zero"] else "from_one"
@@ -132,7 +140,7 @@ def _citations(text: str, contexts: int) -> Iterator[Highlight]:
                 yield Highlight(*span, "citation", {"data_passage": place})
 
 
-def _golden(view: ItemView) -> Element | None:
+def golden_panel(view: ItemView) -> Element | None:
     """It is folded where the rubric does not go by it, or goes by its key points."""
     golden, title = view.item.case.golden, Message("Golden answer")
     texts = [element("div.alternative", passage(each)) for each in golden.golden_answers]
@@ -148,13 +156,15 @@ def _golden(view: ItemView) -> Element | None:
     return element("section.panel.golden", element("h3", title), *texts)
 
 
-def _contexts(
-    view: ItemView, claims: Sequence[Claim], rows: Mapping[str, QuotedRows], page: Element | None
+def contexts_panel(
+    view: ItemView,
+    retrieved: Sequence[Context] | None,
+    claims: Sequence[Claim],
+    rows: Mapping[str, QuotedRows],
+    page: Element | None,
 ) -> Element | None:
     """What was retrieved, with the evidence and each claim's passage marked."""
     case = view.item.case
-    # A pair's contexts belong to one side, and would give away which run that is.
-    retrieved = None if view.rubric.scale == "pair" else case.answer.contexts
     shown: list[Child] = []
     found: set[str] = set()
     for place, context in enumerate(retrieved or ()):

@@ -1,6 +1,6 @@
 """What a comparison of two runs holds. This is also the JSON of its route."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from evalcore.metrics.registry import is_of_retrieval
@@ -36,9 +36,10 @@ class Flips:
 
 @dataclass(frozen=True, slots=True)
 class Wins:
-    """A pairwise judge's verdicts. `share` is the new run's wins, with a tie counting as half.
+    """Verdicts or grades on pairs. `share` is the new run's wins, with a tie counting as half.
 
     `unscored` counts every pair with no usable verdict, including those never put to the judge.
+    For people's grades, `judge` and `version` are both “people”.
     """
 
     judge: str
@@ -51,6 +52,30 @@ class Wins:
 
 
 @dataclass(frozen=True, slots=True)
+class PairedAudit:
+    """How far people have checked the difference on one rubric.
+
+    Of the shared `questions` that it applies to, the `identical` ones need no grade, and `left` are
+    still to be drawn. Of those `drawn`, `finished` have both grades. The corrected difference rests
+    on the finished `rounds`, in which `unsettled` questions are tied or were skipped. `is_open`
+    says that a further round is being graded. `more` questions should settle it; that is None when
+    all the rest would not. `source` is None with no audit, and "all" when none was needed, because
+    people had graded everything.
+    """
+
+    source: Literal["drawn", "imported", "all"] | None
+    questions: int
+    identical: int
+    drawn: int
+    finished: int
+    is_open: bool
+    rounds: int
+    unsettled: int
+    left: int
+    more: int | None
+
+
+@dataclass(frozen=True, slots=True)
 class Comparison:
     """`edited` counts the shared questions whose wording or golden parts differ between the runs.
 
@@ -58,6 +83,7 @@ class Comparison:
     they do. `one_sided` metrics are those that only one of the runs has. `coverage` is
     by run, then by rubric. `set_aside` is as in a report, where either run's answers are long.
     `guesses` counts the shared questions whose retrieval is guessed from keywords in either run.
+    `audits` is by rubric. Once one has a finished round, `metrics` has `RUBRIC_corrected`.
     """
 
     base: str
@@ -76,6 +102,8 @@ class Comparison:
     coverage: dict[str, dict[str, Coverage]]
     set_aside: list[str]
     guesses: int = 0
+    audits: dict[str, PairedAudit] = field(default_factory=dict)
+    people_pairwise: Wins | None = None
 
     def guessed(self, metric: str) -> int:
         """On how many questions the metric's change rests on a guess."""

@@ -53,6 +53,16 @@ def differences(comparison: Comparison, titles: Titles = None) -> list[Message]:
         )
     said += [
         Message(
+            "In the paired audit of {rubric}, {n:,} {n:question is|questions are} tied or not "
+            "graded. The interval allows for either result, so settling that narrows it.",
+            rubric=(titles or {}).get(name, name),
+            n=audit.unsettled,
+        )
+        for name, audit in comparison.audits.items()
+        if audit.source and audit.unsettled
+    ]
+    said += [
+        Message(
             "The judge versions differ ({base} and {new}), so a change may be the judge's.",
             base=base,
             new=new,
@@ -82,3 +92,22 @@ def wins(comparison: Comparison, tally: Wins) -> Message:
         share=value(tally.share),
         interval=interval(tally.share),
     )
+
+
+def people_wins(comparison: Comparison) -> list[Message]:
+    if not (tally := comparison.people_pairwise):
+        return []
+    said = Message(
+        "On the {n:,} of {total:,} pairs that they graded, people prefer “{new}” {won:,} times and "
+        "“{base}” {lost:,} times, with {ties:,} ties. Share won: {share} ({interval}).",
+        n=tally.share.n,
+        total=tally.share.n + tally.unscored,
+        new=comparison.new,
+        base=comparison.base,
+        won=tally.new,
+        lost=tally.base,
+        ties=tally.ties,
+        share=value(tally.share),
+        interval=interval(tally.share),
+    )
+    return [said]

@@ -12,6 +12,7 @@ from evalcore.stats.multiple import holm
 from evalcore.workflows.judging.rubric_list import list_rubrics
 from evalcore.workflows.reports import comparison_wording, wording
 from evalcore.workflows.reports.comparison import Change, Comparison
+from evalcore.workflows.reports.decision import decide
 from evalcore.workflows.reports.measuring import CITATION_SUPPORT, YIELDING, needs_model
 from evalcore.workflows.reports.report import compare_runs, report_run
 from evalcore.workflows.reports.results import Report
@@ -64,8 +65,10 @@ def gate_run(
     if baseline:
         before = report_run(caller, baseline, judge=judge)
         comparison = compare_runs(caller, baseline, run_name, judge=judge)
+        by_people = {f"{rubric}_corrected" for rubric in comparison.audits}
+        unasked.update(by_people)
         # A longer, fuller answer shares fewer words with the golden one, and is no worse for it.
-        if comparison.metrics.keys() & rubric_metrics(list_rubrics(caller)).keys():
+        if (comparison.metrics.keys() - by_people) & rubric_metrics(list_rubrics(caller)).keys():
             aside = [name for name in comparison.set_aside if name not in named]
             unasked.update(aside)
             warnings += [_set_aside(aside)] if aside else []
@@ -78,7 +81,8 @@ def gate_run(
             changes |= compare_runs(caller, baseline, run_name, metrics=extra).metrics
         shared = {name: due for name, due in before.due.items() if name in changes}
         checks += [*_enough(replace(before, due=shared)), _covers(comparison)]
-        checks += regressions(changes, comparison.guessed)
+        checks += _with_people(regressions(changes, comparison.guessed), comparison)
+        warnings += _unchecked_audits(comparison)
         warnings += comparison_wording.differences(comparison) + comparison_wording.not_compared(
             name for name in comparison.one_sided if name not in unasked
         )
@@ -114,6 +118,47 @@ def regressions(
     ]
 
 
+def _with_people(checks: list[Check], comparison: Comparison) -> list[Check]:
+    """Add each paired audit's check, which also overrules a fall that people rule out.
+
+    An audit that is merely inconclusive overrules nothing, or a tiny one would pass any run.
+    """
+    by_name = {check.name: check for check in checks}
+    for rubric, audit in comparison.audits.items():
+        name = f"{rubric}_corrected"
+        if audit.source == "all" or not (change := comparison.metrics.get(name)):
+            continue
+        own = by_name.get(title := f"{rubric} against the baseline")
+        value, low = change.difference.value, change.difference.low
+        if own and not own.passed and value is not None and low is not None:
+            fall = comparison.metrics[rubric].difference
+            if value >= 0 and low > (fall.value or 0):
+                reason = Message(
+                    "The judge sees a change of {change}, which people's grades rule out.",
+                    change=wording.signed(fall),
+                )
+                by_name[title] = Check(title, True, reason)
+        check = _regression(name, change, change.outcome == "worse")
+        by_name[check.name] = check
+    return list(by_name.values())
+
+
+def _unchecked_audits(comparison: Comparison) -> Iterator[Message]:
+    """Runs that people graded in full have no paired audit, and nobody asked to be held to them."""
+    for rubric, audit in comparison.audits.items():
+        decided = decide(comparison, rubric=rubric)
+        if audit.source == "all" and decided.answer == "worse":
+            yield decided.sentence
+        if audit.is_open:
+            yield Message(
+                "The last round of the paired audit on {rubric} does not count yet: {finished:,} "
+                "of {drawn:,} questions are graded.",
+                rubric=rubric,
+                finished=audit.finished,
+                drawn=audit.drawn,
+            )
+
+
 def _noting_guesses(check: Check, count: int) -> Check:
     reason = Message("{reason} Guessed from keywords for {n:,}.", reason=check.reason, n=count)
     return replace(check, reason=reason) if count else check
@@ -127,6 +172,12 @@ def _regression(name: str, change: Change, failed: bool) -> Check:
         change=wording.signed(change.difference),
         n=change.difference.n,
     )
+    if change.base.value is None or change.new.value is None:
+        figures = Message(
+            "a change of {change} on {n:,} {n:question|questions}",
+            change=wording.signed(change.difference),
+            n=change.difference.n,
+        )
     if failed:
         reason = Message("Worse than the baseline, beyond noise: {figures}.", figures=figures)
     elif change.outcome == "worse":

@@ -8,16 +8,18 @@ from evalcore.domain.collections import RunProgress
 from evalcore.domain.errors import InputError
 from evalcore.runtime.caller import Caller, workflow
 from evalcore.stats.intervals import mean, paired_difference
-from evalcore.stats.resampling import Integers
 from evalcore.store import labels, run_progress, scores
 from evalcore.workflows.reports.comparison import Change, Comparison, Flips, Outcome, Wins
+from evalcore.workflows.reports.people_changes import corrected_changes, pair_grades
 from evalcore.workflows.reports.ranked_answers import SHOWN
 from evalcore.workflows.reports.scope import Scope
 from evalcore.workflows.reports.values import Values, coverage_of, values_of
 from evalcore.workflows.reports.wording import lower_is_better
+from evalcore.workflows.review.paired_table import conversations_of
 
 _ALPHA = 0.05
 _DIGITS = 9
+_PEOPLE = "people"
 
 
 @workflow("reviewer")
@@ -41,7 +43,7 @@ def compared(caller: Caller, before: Scope, after: Scope, *, by_category: bool) 
     edited = shared["expected_base"] != shared["expected_new"]
     if on != "identity":
         edited |= shared["identity_base"] != shared["identity_new"]
-    conversations = _conversations(shared)
+    conversations = conversations_of(shared)
     with caller.db.read() as sql:
         progress_by_run = run_progress.of_runs(sql)
         groups = scores.groups(sql, after.run.id, "category") if by_category else {}
@@ -49,6 +51,15 @@ def compared(caller: Caller, before: Scope, after: Scope, *, by_category: bool) 
         pairs_due = labels.pairs_between(sql, before.run.id, after.run.id)
     members = {name: shared.index.isin(new.answers[on].loc[ids]) for name, ids in groups.items()}
     guessed = pd.concat([each.answers[on][each.guessed()] for each in (base, new)])
+    changes = {name: change_of(name, old[name], now[name], conversations) for name in names}
+    flips = {name: _flips(_gain(name) * (now[name] - old[name]), shared) for name in names}
+    corrected = corrected_changes(caller, base, new)
+    for rubric, each in corrected.items():
+        if each.change:
+            changes[f"{rubric}_corrected"] = each.change
+            flips[f"{rubric}_corrected"] = _flips(each.graded["gain"], each.graded)
+    by_answer = pd.concat([each.answers["conversation"] for each in (base, new)])
+    graded = pair_grades(caller, before.run.name, after.run.name)
     return Comparison(
         base=before.run.name,
         new=after.run.name,
@@ -59,7 +70,7 @@ def compared(caller: Caller, before: Scope, after: Scope, *, by_category: bool) 
         sets=_differing_sets(progress_by_run[before.run.id], progress_by_run[after.run.id]),
         judges=_differing_judges(base, new),
         one_sided=list(now.columns.symmetric_difference(old.columns)),
-        metrics={name: change_of(name, old[name], now[name], conversations) for name in names},
+        metrics={name: changes[name] for name in after.names if name in changes},
         by_category={
             group: {
                 name: change_of(name, old[name][rows], now[name][rows], conversations[rows])
@@ -68,13 +79,13 @@ def compared(caller: Caller, before: Scope, after: Scope, *, by_category: bool) 
             for group, rows in members.items()
             if rows.any()
         },
-        flips={name: _flips(_gain(name) * (now[name] - old[name]), shared) for name in names},
-        pairwise=_wins(
-            pairs, pairs_due, pd.concat([v.answers["conversation"] for v in (base, new)])
-        ),
+        flips=flips,
+        pairwise=_wins(pairs, pairs_due, by_answer),
         coverage={each.scope.run.name: coverage_of(caller, each) for each in (base, new)},
         set_aside=[name for name in names if name in {*base.set_aside(), *new.set_aside()}],
         guesses=int(shared.index.isin(guessed).sum()),
+        audits={rubric: each.audit for rubric, each in corrected.items()},
+        people_pairwise=_wins(graded.assign(judge=_PEOPLE, version=_PEOPLE), pairs_due, by_answer),
     )
 
 
@@ -102,13 +113,6 @@ def change_of(
         difference.p_value,
         outcome,
     )
-
-
-def _conversations(shared: pd.DataFrame) -> Integers:
-    """Each question's conversation, from the run that has more of them joined up."""
-    found = (shared[f"conversation_{side}"].factorize() for side in ("new", "base"))
-    numbers, _ = min(found, key=lambda each: len(each[1]))
-    return numbers
 
 
 def _gain(name: str) -> int:

@@ -32,11 +32,7 @@ def draw_audits(
     audit takes those that it lacks, which are a random sample of all that it lacks. `judge` gives
     the verdicts on the first rubric, and the others have theirs from the judge last chosen.
     """
-    if size < 1 or not rubrics:
-        raise InputError("An audit needs at least one item.")
-    seed = secrets.randbelow(1_000_000) if seed is None else seed
-    if not 0 <= seed <= MOST_SEED:
-        raise InputError("A seed is a whole number from 0 to {most}.", most=MOST_SEED)
+    seed = checked_seed(size if rubrics else 0, seed)
     with caller.db.write() as sql:
         run_id, tables = runs.named(sql, run).id, []
         for rubric in dict.fromkeys(rubrics):
@@ -80,6 +76,15 @@ def draw_audit(
     judge: str | None = None,
 ) -> int:
     return draw_audits(caller, run, size, [rubric], strata, seed, judge)
+
+
+def checked_seed(size: int, seed: int | None) -> int:
+    """The seed of a draw of that size, which is chosen at random unless it is given."""
+    if size < 1:
+        raise InputError("An audit needs at least one item.")
+    if seed is not None and not 0 <= seed <= MOST_SEED:
+        raise InputError("A seed is a whole number from 0 to {most}.", most=MOST_SEED)
+    return secrets.randbelow(1_000_000) if seed is None else seed
 
 
 def _undrawn(table: LabelTable, strata: Strata | None) -> pd.DataFrame:

@@ -13,9 +13,7 @@ _MOST_DAYS = 14
 
 
 def leading_basis(table: LabelTable) -> Basis:
-    blind, assisted = (
-        table.votes_on(basis)["item_id"].nunique() for basis in ("blind", "assisted")
-    )
+    blind, assisted = (_fair(table, basis)["item_id"].nunique() for basis in ("blind", "assisted"))
     return "blind" if blind >= min(_ENOUGH, assisted) else "assisted"
 
 
@@ -25,7 +23,7 @@ def votes_behind(table: LabelTable, basis: Basis) -> tuple[pd.DataFrame, bool]:
     An audit is reported by itself when it can be, because picked items would bias it. It cannot be
     when more than 5% of its items were graded on the other basis.
     """
-    votes = table.votes_on(basis)
+    votes = _fair(table, basis)
     sample = table.representative_votes()
     sampled = votes[votes.index.isin(sample.index)]
     size = sampled["item_id"].nunique()
@@ -33,6 +31,14 @@ def votes_behind(table: LabelTable, basis: Basis) -> tuple[pd.DataFrame, bool]:
     if enough and size >= 0.95 * sample["item_id"].nunique():
         return sampled, not table.unsampled()
     return votes, False
+
+
+def _fair(table: LabelTable, basis: Basis) -> pd.DataFrame:
+    """A paired audit seeks out the judge's flips, so it would understate the agreement."""
+    votes = table.votes_on(basis)
+    if not votes["paired"].any():
+        return votes
+    return votes[~votes["paired"] | votes.index.isin(table.representative_votes().index)]
 
 
 @workflow("reviewer")

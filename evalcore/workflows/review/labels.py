@@ -105,7 +105,9 @@ class LabelTable:
         votes = self.audit_votes()
         drawn = self.audit.index[self.audit.index.isin(self.applicable.index)]
         earned = votes["item_id"][votes["audited"]]
-        before_first_gap = (~drawn.isin(votes["item_id"])).cumsum() == 0
+        # A paired audit favours the judge's flips, so its grades alone begin no audit of one run.
+        begun = votes if drawn.isin(votes["item_id"]).all() else votes[~votes["paired"]]
+        before_first_gap = (~drawn.isin(begun["item_id"])).cumsum() == 0
         before_last_earned = drawn.isin(earned)[::-1].cumsum()[::-1] > 0
         reached = drawn[before_first_gap | before_last_earned]
         imported = self.audit.index[self.audit["imported"]]
