@@ -1,7 +1,7 @@
 import streamlit as st
 
 from evalcore.domain.messages import Message
-from evalcore.web.i18n import escape, t
+from evalcore.web.i18n import escape, language, t
 from evalcore.web.notices import attempt, done
 from evalcore.web.pickers import note_sample_grades, pick, pick_run
 from evalcore.web.reports import comparison as views
@@ -9,10 +9,11 @@ from evalcore.web.reports import decision
 from evalcore.web.reports.choices import await_scores, pick_base, pick_lens, pick_view
 from evalcore.web.reports.trend import trend
 from evalcore.web.tables import rubric_titles
-from evalcore.web.visitor import caller
+from evalcore.web.visitor import caller, identify
 from evalcore.workflows.reports import comparison_wording, wording
 from evalcore.workflows.reports.coverage import sources
 from evalcore.workflows.reports.decision import decide, rubrics_of
+from evalcore.workflows.reports.html_report import html_report
 from evalcore.workflows.reports.report import compare_runs
 from evalcore.workflows.reports.trend import pin_baseline, pinned_baseline
 
@@ -45,6 +46,16 @@ comparison = compare_runs(
 titles, rubrics = rubric_titles(), rubrics_of(comparison)
 with bar:
     rubric = pick("rubric", t("Rubric"), rubrics, titles.__getitem__) if len(rubrics) > 1 else None
+    look_up, written_in = identify(), language()
+    st.download_button(
+        t("Download"),
+        lambda: html_report(look_up(), new.name, written_in, [lens.k], None, lens.judge, base.name),
+        "evalcore-comparison.html",
+        "text/html",
+        help=t("One HTML file, for people with no access to the app. It shows the worst answers."),
+        on_click="ignore",
+        icon=":material/download:",
+    )
 decided = decide(comparison, titles, rubric)
 decision.headline(decided)
 decision.next_step(comparison, decided, lens.judge)

@@ -1,6 +1,7 @@
 import streamlit as st
 
 from evalcore.web import navigation
+from evalcore.web.components.streamlit_internals import Container
 from evalcore.web.i18n import escape, language, t
 from evalcore.web.job_panel import show_jobs
 from evalcore.web.notices import done
@@ -10,6 +11,19 @@ from evalcore.web.visitor import caller
 from evalcore.workflows.admin import example, overview
 
 SHOWN = 5
+URGENT = "flagged", "stale"
+
+
+def show_step(step: overview.Step, key: str, *, leads: bool) -> Container:
+    row, place = st.container(horizontal=True, vertical_alignment="center"), PLACES[step.screen][1]
+    icon = f":material/{place.icon}:"
+    if row.button(
+        t(place.title), key, icon=icon, type="primary" if leads else "secondary", width=190
+    ):
+        navigation.go(step.screen, **step.query)
+    row.markdown(t(step.text))
+    return row
+
 
 st.title("Evalcore")
 st.caption(
@@ -17,7 +31,7 @@ st.caption(
 )
 
 has_tasks = show_own_tasks()
-if example.is_loaded(caller()):
+if has_example := example.is_loaded(caller()):
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.markdown(
             t(
@@ -35,21 +49,31 @@ if example.is_loaded(caller()):
 show_jobs()
 summary = overview.stand(caller(), language())
 
-st.subheader(t("What to do next"))
-if not (summary.steps or has_tasks):
+steps = summary.steps[:3]
+if stages := summary.stages:
+    now = next(each for each in stages if not each.done)
+    st.subheader(
+        t("Step {n} of {total}, with your own system", n=stages.index(now) + 1, total=len(stages))
+    )
+    looks = {True: "green-badge[:material/check: {}]", False: "gray-badge[{}]"}
+    badges = [
+        ("blue-badge[**{}**]" if e is now else looks[e.done]).format(t(e.title)) for e in stages
+    ]
+    st.markdown(" → ".join(f":{each}" for each in badges))
+    with show_step(now.step, "stage", leads=not has_tasks):
+        if other := now.instead:
+            navigation.link(other.screen, t("Or: {text}", text=other.text), **other.query)
+    # Whatever else would be suggested is a later stage, unless it is about the example.
+    if stages[0].done or not has_example:
+        steps = [each for each in steps if each.query.get("show") in URGENT]
+if steps:
+    st.subheader(t("What to do next"))
+elif not (stages or has_tasks):
     st.write(t("There is nothing to review yet. An expert adds the answers."))
-for place, step in enumerate(summary.steps[:3]):
-    with st.container(horizontal=True, vertical_alignment="center"):
-        screen = PLACES[step.screen][1]
-        if st.button(
-            t(screen.title),
-            key=f"step_{place}",
-            icon=f":material/{screen.icon}:",
-            type="secondary" if place or has_tasks else "primary",
-            width=190,
-        ):
-            navigation.go(step.screen, **step.query)
-        st.markdown(t(step.text))
+for place, step in enumerate(steps):
+    show_step(step, f"step_{place}", leads=not (place or has_tasks or stages))
+if not (summary.sets or summary.runs):
+    st.stop()
 
 left, right = st.columns(2, gap="large")
 with left:

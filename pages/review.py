@@ -15,25 +15,27 @@ from evalcore.web.tasks.doing import follow_link
 from evalcore.web.visitor import caller, identify
 from evalcore.workflows.review.audits import has_audit
 
-if st.query_params.get("mode") == "paired":
-    asked = st.query_params
+# These containers and `waiting` are always drawn, because a card whose place on the page changes is
+# mounted anew. The last fix comes first, so that the judges are listed after its job has ended.
+with st.container():
+    judging = follow_up.show_last_fix()
+with (top := st.container(gap="xsmall")):
+    task = follow_link("review")
+if task and task.work.against:
+    paired.screen(task.work.run or "", task.work.against, task.work.rubrics[0])
+    st.stop()
+if (asked := st.query_params).get("mode") == "paired":
     paired.screen(
         asked.get("run", ""), asked.get("against", ""), asked.get("rubric", "correctness")
     )
     st.stop()
-
-# This container and `waiting` are always drawn, because a card whose place on the page changes is
-# mounted anew. It comes first so that the judges are listed after a job has been seen to end.
-with st.container():
-    judging = follow_up.show_last_fix()
-with st.container(gap="xsmall"):
-    if task := follow_link("review"):
-        picked = picked_for(task.work)
-        selection = selection_for(task, picked)
-    else:
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            picked = pick_run_and_rubric()
-            selection = pick_selection(picked)
+if task:
+    picked = picked_for(task.work)
+    selection = selection_for(task, picked)
+else:
+    with top.container(horizontal=True, vertical_alignment="bottom"):
+        picked = pick_run_and_rubric()
+        selection = pick_selection(picked)
 
 if selection.mode == "audit" and not has_audit(caller(), selection.run, selection.rubric):
     st.info(t("This run has no audit yet. An audit is a random sample that people grade blind."))

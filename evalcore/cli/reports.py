@@ -47,6 +47,7 @@ def report(
         groups = (f"by_{dimension}" for dimension in found.breakdowns)
         keys = *_REPORT, "metrics", *groups, "rating_correlation", "warnings", "labels", "coverage"
         keys += ("point_coverage", "key_points", "unchecked", "first_token_ms", "rating_agreement")
+        keys += ("all_rubrics", "all_rubrics_corrected")
         show_json({key: getattr(found, key) for key in keys})
     else:
         show(_report_lines(found))

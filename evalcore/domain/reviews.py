@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from evalcore.domain.messages import Message
 from evalcore.domain.ratings import Mark, Point
 from evalcore.domain.rubrics import Rubric
 
@@ -11,7 +12,12 @@ Mode = Literal["spot", "audit", "mistakes", "paired"]
 Basis = Literal["blind", "assisted"]
 Strata = Literal["category", "verdict"]
 
-CAUSES = ("retrieval_miss", "hallucination", "incomplete", "refusal")
+CAUSES = {
+    "retrieval_miss": Message("Retrieval miss"),
+    "hallucination": Message("Hallucination"),
+    "incomplete": Message("Incomplete"),
+    "refusal": Message("Refusal"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +48,10 @@ class Entry:
     seconds: float | None = None
     marks: tuple[Mark, ...] = ()
     points: tuple[Point, ...] = ()
+
+
+def cause_name(cause: str) -> Message:
+    return CAUSES.get(cause) or Message("{text}", text=cause)
 
 
 def content_of(given: Grade | Entry) -> tuple[object, ...]:

@@ -16,28 +16,34 @@ _HIGH_RANKS = 3
 @dataclass(frozen=True, slots=True)
 class Diagnosis:
     title: Message
+    layer: Message
     advice: Message
 
 
 DIAGNOSES: dict[Failure, Diagnosis] = {
     "error": Diagnosis(
         Message("No answer"),
+        Message("The system itself"),
         Message("The system failed or timed out. Read the errors, then resume the run."),
     ),
     "not_retrieved": Diagnosis(
         Message("Not retrieved"),
+        Message("Retrieval"),
         Message("Check that the document is indexed, then look at parsing and chunking."),
     ),
     "ranked_low": Diagnosis(
         Message("Ranked low"),
+        Message("Ranking"),
         Message("The passage was found, but below others. Add or tune the reranker."),
     ),
     "unfaithful": Diagnosis(
         Message("Retrieved but unfaithful"),
+        Message("Generation"),
         Message("The answer says what its contexts do not. Make the prompt keep to them."),
     ),
     "wrong": Diagnosis(
         Message("Faithful but wrong"),
+        Message("Generation"),
         Message(
             "The answer keeps to its contexts yet misses the point. Look at the prompt and "
             "the model, and check the golden answer."
@@ -45,6 +51,7 @@ DIAGNOSES: dict[Failure, Diagnosis] = {
     ),
     "incomplete": Diagnosis(
         Message("Incomplete"),
+        Message("Retrieval or generation"),
         Message(
             "The answer leaves out a key point. Check that every point is in its contexts, and "
             "that the prompt allows a full answer."
@@ -52,6 +59,7 @@ DIAGNOSES: dict[Failure, Diagnosis] = {
     ),
     "unsorted": Diagnosis(
         Message("Wrong, layer unknown"),
+        Message("Unknown layer"),
         Message("To sort these, have the system report its contexts and judge faithfulness."),
     ),
 }

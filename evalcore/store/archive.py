@@ -14,7 +14,6 @@ _TABLES: dict[Kind, str] = {"run": "runs", "set": "sets", "document": "documents
 # With no foreign keys, a column's name says which table's rows it points at.
 POINTERS = {
     "run_id": "runs",
-    "base_run_id": "runs",
     "selection_id": "selections",
     "set_id": "sets",
     "document_id": "documents",

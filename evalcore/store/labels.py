@@ -126,6 +126,13 @@ def votes(sql: Sql, run_id: int, rubric: str) -> "pd.DataFrame":
     )
 
 
+def last_changes(sql: Sql) -> tuple[object, ...]:
+    """Values that change whenever any run's labels may have. They take a moment to read."""
+    tables = "runs answers items verdicts grades adjudications judge_choices rubrics audit_items"
+    marks = (f"(SELECT (max(id), count(*)) FROM {table})" for table in tables.split())
+    return tuple(sql.rows(f"SELECT {', '.join(marks)}")[0])
+
+
 def rulers_after(sql: Sql, run_id: int, rubric: str, after: int) -> list[str]:
     query = f"""SELECT arg_max(reviewer, id) FROM adjudications
         WHERE id > $after AND item_id IN (SELECT id FROM {ITEMS}) GROUP BY item_id"""

@@ -33,6 +33,13 @@ class RunCounts:
         return {"run": self.name} | ({"rubric": self.rubric} if self.rubric else {})
 
 
+def after(sql: Sql, last_id: int) -> dict[str, set[str]]:
+    """By table, the names of the documents, sets and runs in use that came after that id."""
+    query = "SELECT name FROM {} WHERE id > $id AND NOT archived"
+    tables = "documents", "sets", "runs"
+    return {table: set(sql.column(query.format(table), id=last_id)) for table in tables}
+
+
 def documents(sql: Sql) -> int:
     return int(sql.value("SELECT count(*) FROM documents WHERE NOT archived"))
 

@@ -24,7 +24,7 @@ def listed(sql: Sql, condition: str = "true", **values: object) -> list[Task]:
         f"""SELECT t.id, t.kind, s.name, t.question_ids, r.name, base.name, t.rubrics,
             t.selection_id, t.plan, t.instruction, t.due, t.author, t.closed
         FROM tasks t LEFT JOIN sets s ON s.id = t.set_id LEFT JOIN runs r ON r.id = t.run_id
-        LEFT JOIN runs base ON base.id = t.base_run_id
+        LEFT JOIN runs base ON base.id = t.other_run_id
         WHERE (s.archived OR r.archived OR base.archived) IS NOT TRUE AND {condition}
         ORDER BY t.due NULLS LAST, t.id DESC""",
         **values,
@@ -58,7 +58,7 @@ def get(sql: Sql, task_id: int) -> Task:
 def on_whole_run(sql: Sql, run_id: int, rubric: str) -> list[Task]:
     """The tasks to grade the run's audit or all of its answers, newest first."""
     condition = """t.run_id = $run AND list_contains(t.rubrics, $rubric) AND t.kind <> 'adjudicate'
-        AND t.selection_id IS NULL AND t.base_run_id IS NULL"""
+        AND t.selection_id IS NULL AND t.other_run_id IS NULL"""
     return sorted(listed(sql, condition, run=run_id, rubric=rubric), key=lambda each: -each.id)
 
 

@@ -34,12 +34,6 @@ _LABELS = {
     "second": Message("Second is better"),
     "tie": Message("Tie"),
 }
-_CAUSES = {
-    "retrieval_miss": Message("Retrieval miss"),
-    "hallucination": Message("Hallucination"),
-    "incomplete": Message("Incomplete"),
-    "refusal": Message("Refusal"),
-}
 
 
 def value_name(field: str, value: str | None) -> str:
@@ -67,10 +61,6 @@ def message_lines(messages: Iterable[str]) -> str:
 def label_name(rubric: Rubric, label: str) -> Message:
     built_in = _LABELS.get(label) if rubric.scale in ("pass_fail", "pair") else None
     return built_in or Message("{text}", text=label)
-
-
-def cause_name(cause: str) -> Message:
-    return _CAUSES.get(cause) or Message("{text}", text=cause)
 
 
 def figure(estimate: Estimate, pattern: str = ".0%") -> str:

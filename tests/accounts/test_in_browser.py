@@ -39,17 +39,17 @@ def expect_gate(page):
 def test_a_name_and_a_language_belong_to_one_browser(product, person):
     url = product.serve()
     page = visit(person(locale="zh-CN"), f"{url}/accounts")
-    expect(page.get_by_role("heading", name="账号与令牌")).to_be_visible()
+    expect(page.get_by_role("heading", name="设置")).to_be_visible()
     page.locator(".st-key-top_bar").get_by_test_id("stPopoverButton").click()
     field = page.get_by_test_id("stPopoverBody").get_by_role("textbox")
     field.fill("评审员 *一*")
     field.press("Enter")
     expect_signed_in(page, "评审员 *一*")
     page.get_by_role("button", name="English").click()
-    expect(page.get_by_role("heading", name="Accounts and tokens")).to_be_visible()
+    expect(page.get_by_role("heading", name="Settings")).to_be_visible()
     settle(page)
     page.reload()
-    expect(page.get_by_role("heading", name="Accounts and tokens")).to_be_visible()
+    expect(page.get_by_role("heading", name="Settings")).to_be_visible()
     expect_signed_in(page, "评审员 *一*")
     expect(visit(person(), url).locator(".st-key-top_bar")).not_to_contain_text("评审员")
 
@@ -85,7 +85,7 @@ def test_from_working_alone_to_a_team(product, person):
     expect(stranger.get_by_text("do not match")).to_be_visible()
     sign_in(stranger, "admin-1", PASSWORD)
     expect_signed_in(stranger, "admin-1")
-    assert stranger.url == f"{url}/accounts?from=link"
+    assert stranger.url == f"{url}/settings?from=link&tab=accounts"
 
     # A session outlives the restart, but not its revocation, even in an open tab.
     expect_signed_in(visit(admin, f"{url}/accounts"), "admin-1")

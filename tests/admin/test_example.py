@@ -98,20 +98,22 @@ def test_a_workspace_with_data_gets_no_example(admin):
     assert [each.name for each in question_sets.list_sets(admin)] == ["own"]
 
 
-def test_the_next_step_follows_the_work(admin):
-    assert screens(admin) == ["documents", "import"]
-    import_documents(admin, [File("leave.txt", b"Five days.")])
-    assert screens(admin)[0] == "draft"
+def test_home_leads_through_the_loop_a_step_at_a_time(loaded):
+    def stage():
+        return next(
+            (e.step.screen for e in overview.stand(loaded, "en").stages if not e.done), None
+        )
+
+    assert stage() == "documents"
+    import_documents(loaded, [File("rules.txt", b"Five days.")])
+    assert stage() == "draft"
     row = {"question": "How long?", "answer_id": "a", "answer": "Five days"}
-    import_questions(admin, jsonl({"question": "How long?"}), "set")
-    assert screens(admin)[0] == "vet"
-    for more, step in (
-        ({}, "judge"),
-        ({"verdict": "pass"}, "review"),
-        ({"grade": "fail"}, "agreement"),
-    ):
-        import_answers(admin, jsonl(row | more), "run", "set")
-        assert screens(admin)[0] == step
+    import_questions(loaded, jsonl({"question": "How long?"}), "set")
+    assert stage() == "vet"
+    for more, step in (({}, "judge"), ({"verdict": "pass"}, "review"), ({"grade": "fail"}, None)):
+        import_answers(loaded, jsonl(row | more), "run", "set")
+        assert stage() == step
+    assert screens(loaded)[0] == "agreement"
 
 
 def test_an_archived_run_is_hidden_and_comes_back_whole(loaded):

@@ -9,20 +9,23 @@ import pytest
 import evalcore
 
 METHODS = {
+    "add_task": "kind name people * ids rubrics against instruction due reviewers",
     "agreement": "run_name rubric * judge",
     "audit": "run_name size * against rubrics seed",
     "close": "",
+    "close_task": "task_id",
     "compare": "base new * metrics k judge breakdowns",
     "gate": "run_name * baseline minimums maximums judge",
     "import_answers": "rows run_name set_name * random_sample mapping replace header_row sheets",
     "import_documents": "paths * replaces",
     "import_questions": "rows set_name * approve mapping header_row sheets",
     "judge": "run_name rubrics * local endpoint model base_url api_key extra_body timeout name "
-    "against concurrency per_minute new_prompt",
+    "against concurrency per_minute new_prompt sample",
     "questions": "set_name * status held_out",
     "report": "run_name * metrics k judge breakdowns",
     "reviews": "run_name",
     "run": "run_name set_name target * concurrency timeout settings",
+    "tasks": "* closed",
 }
 ERRORS = "AuthenticationError ConflictError Error ForbiddenError InputError NotFoundError WorkError"
 OTHERS = "Agreement Comparison Estimate Gate Report Workspace connect open"

@@ -7,6 +7,7 @@ call, and that a team's own metric keeps its scores.
 import json
 import lzma
 import re
+from collections import Counter
 
 from tests.released.contents import as_then
 from tests.released.transcript import FOLDER, command_outputs, route_outputs, unpacked
@@ -19,17 +20,16 @@ def parsed(output):
     return [code, json.loads(stdout) if stdout.startswith("{\n") else stdout, stderr]
 
 
-def lines_of(page):
-    """Processors differ in the last digits of a chart's coordinates."""
-    return set(re.sub(r"\d+\.\d{7,}", lambda n: f"{float(n[0]):.6f}", page).splitlines())
+def figures_in(page):
+    return Counter(re.findall(r"<td>([-+\d][^<]*)<", page))
 
 
 def assert_routes_answer_as_then(product):
     for route, now in route_outputs(product, THEN["url"]):
         then = THEN["routes"][route]
         if route == "runs/report-html":
-            # The page is for people, and may say more than it did.
-            assert lines_of(then[1]) <= lines_of(now[1])
+            # The page is for people, and may say more than it did, or say it in other words.
+            assert Counter() < figures_in(then[1]) <= figures_in(now[1])
         else:
             assert as_then(now, then) == then, route
     product.run("check")

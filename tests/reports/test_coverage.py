@@ -42,6 +42,10 @@ def links(app):
     return {each.label: parse_qs(each.query_string) for each in found}
 
 
+def tables_of(app):
+    return " ".join(each.proto.body for each in app.get("html"))
+
+
 def test_a_judge_whose_calls_all_failed_displaces_none(admin, screen):
     rows = [*(row(n, right=n > 0) for n in range(4)), question(4, error="502")]
     add_run(admin, rows, "v1", "doors")
@@ -53,18 +57,15 @@ def test_a_judge_whose_calls_all_failed_displaces_none(admin, screen):
         judged(admin, replace(llm.endpoint, model="other"), name="j")
     assert report_run(admin, "v1").judges == {"correctness": "j@3"}
 
-    app = screen("results", run="v1", view="worst", of="correctness")
-    assert links(app)["Review these"]["judge"] == ["j"]
+    app = screen("results", run="v1")
+    assert "rubric=correctness&amp;judge=j&amp;k=5&amp;of=correctness" in tables_of(app)
     next(box for box in app.selectbox if box.label == "Judge").select("j@1").run()
-    assert "finds 60% of answers correct" in app.subheader[0].value
-    assert "which people have not checked" in app.caption[0].value
-    assert links(app)["Review these"] == {
-        "run": ["v1"],
-        "rubric": ["correctness"],
-        "judge": ["j@1"],
-        "answer": links(app)["Review these"]["answer"],
-    }
-    assert len(links(app)["Review these"]["answer"]) == 2
+    said = " ".join(each.value for each in app.markdown)
+    assert "By the judge alone, 60% of the answers" in said.replace("\\", "")
+    assert "nobody has checked" in said
+    assert "judge=j%401&amp;k=5&amp;of=correctness" in tables_of(app)
+    listed = screen("answers", run="v1", judge="j@1", of="correctness").dataframe[0].value
+    assert len(listed) == 2
     for view in ("metrics", "categories", "flips", "trend"):
         assert not screen("compare", run="v1", base="v0", judge="j@3", view=view).exception
     assert not screen("compare", run="v1", base="v0", judge="j@1").warning
@@ -116,11 +117,11 @@ def test_named_labels_are_counted(admin, screen):
     assert "rubric=tone&amp;judge=j&amp;verdict=cold" in shown
 
 
-def test_review_these_opens_the_rubric_behind_a_mean(admin, screen):
+def test_a_mean_leads_to_the_rubric_behind_it(admin, screen):
     scored = {"judge": "scorer", "rubric": "answer_relevancy", "label": "1"}
     add_run(admin, [row(0, verdicts=[*row(0)["verdicts"], scored])])
-    query = links(screen("results", view="worst", of="answer_relevancy_mean"))["Review these"]
-    assert (query["rubric"], query["judge"]) == (["answer_relevancy"], ["scorer"])
+    query = "rubric=answer_relevancy&amp;judge=scorer&amp;k=5&amp;of=answer_relevancy_mean"
+    assert query in tables_of(screen("results"))
 
 
 def test_a_teams_own_rubric_does_not_get_the_role_of_its_namesake(admin):

@@ -16,14 +16,14 @@ def test_a_picked_judge_is_kept_by_the_download_and_the_links(product, page, tmp
     path.write_bytes(jsonl(*map(rated, range(10))).content)
     product.run("import", "answers", path, "--run", "v1")
     visit(page, f"{product.serve()}/results?run=v1")
-    expect(page.get_by_text("judged by lenient@1, which")).to_be_visible()
+    expect(page.get_by_text("nobody has checked lenient@1")).to_be_visible()
     choose(page, "Judge", "strict@1")
     assert "judged by strict@1" in download(page, "Download the report").content.decode()
 
     page.get_by_role("link", name="mean score").click()
-    expect(page.get_by_text("The worst 3 of 3")).to_be_visible()
+    expect(page.get_by_text("3 of 10 answers")).to_be_visible()
     settle(page)
-    press(page, "Review these", "link")
+    press(page, "Review these")
     expect(page.get_by_text("Which code opens door 0?")).to_be_visible()
     assert "rubric=answer_relevancy" in page.url
     assert "judge=strict" in page.url
@@ -38,5 +38,8 @@ def test_a_missed_key_point_leads_to_its_answers(product, page, tmp_path):
     expect(page.get_by_text("Word order (ROUGE-L)")).to_be_hidden()
     page.get_by_text("The key points most often missed").click()
     page.get_by_role("link", name=POINTS[1]).click()
+    expect(page.get_by_text("Picked answers")).to_be_visible()
+    settle(page)
+    press(page, "Review these")
     expect(page.locator("[data-answer=a2]")).to_be_visible()
     assert "rubric=completeness" in page.url

@@ -69,8 +69,7 @@ def test_failures_are_sorted_and_showing_them_is_recorded(admin):
     assert worst == layers | {"a7": "error"}
     assert report_run(admin, "v1").failures == dict.fromkeys(worst.values(), 1)
     hr = find_answers(admin, Filters(Selection("v1"), group=("category", "hr"), short_on="mrr@5"))
-    assert list(hr.failures.values())[:2] == ["not_retrieved", "ranked_low"]
-    assert len(hr.answer_ids) == 2
+    assert [hr.failures[id_] for id_ in hr.answer_ids] == ["not_retrieved", "ranked_low"]
     assert exposed(admin) == []
     shown = ranked_answers.show_answers(admin, "v1", ["a3", "a1"])
     assert shown["a3"].golden.question == question(3)["question"]

@@ -31,7 +31,6 @@ def two_runs(admin):
 @pytest.mark.usefixtures("two_runs")
 def test_only_the_views_that_list_answers_spoil_blindness(admin, screen):
     for page, view in (
-        ("results", "overview"),
         ("results", "groups"),
         ("results", "ratings"),
         ("compare", "metrics"),
@@ -49,6 +48,9 @@ def test_only_the_views_that_list_answers_spoil_blindness(admin, screen):
     app = screen("results", view="worst", of="correctness", by="category", group=MARKUP)
     assert (list(app.dataframe[0].value["answer"]), exposures(admin)) == ([MARKUP] * 7, 7)
     assert "door 6" in html_of(screen("compare", view="flips"))
+    assert exposures(admin) == 14
+    # The overview quotes one failed answer for each cause, which is one of those seen above.
+    assert "<img" not in html_of(screen("results", "zh"))
     assert exposures(admin) == 14
 
 

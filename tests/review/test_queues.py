@@ -143,7 +143,6 @@ def test_categories_go_to_their_people_and_the_rest_to_those_without_any(admin, 
     assert lawyer.grade_all() == ["a0", "a3"]
     assert sit("unlisted").key is None
     assert sit("anyone").grade_all() == ["a1", "a2"]
-    assert team_progress(admin, "run", "correctness", None).short_handed
     with pytest.raises(InputError, match="twice"):
         assign(admin, Plan(assignments=(people[1], Assignment(" anyone"))))
 

@@ -24,10 +24,13 @@ def handbook():
     return saved.getvalue()
 
 
-def open_screen(page, group, title):
-    page.get_by_test_id("stTopNavSection").filter(has_text=group).click()
-    page.get_by_role("menuitem", name=title).click()
+def open_screen(page, group, title, tab=None):
+    if group:
+        page.get_by_test_id("stTopNavSection").filter(has_text=group).click()
+    page.get_by_role("menuitem" if group else "link", name=title).first.click()
     settle(page)
+    if tab:
+        press(page, tab, "radio", exact=True)
 
 
 def key_on(page, card, text, key):
@@ -44,7 +47,7 @@ def do_the_whole_loop(page, llm):
     upload(page, "员工手册.docx", handbook())
     expect(page.get_by_test_id("reader")).to_contain_text(QUOTE)
 
-    open_screen(page, "Golden questions", "Write questions")
+    open_screen(page, "Golden questions", "New questions")
     select_words(page, QUOTE)
     expect(page.get_by_role("textbox", name="Question")).to_be_focused()
     type_in(page, "Question", QUESTION)
@@ -55,7 +58,7 @@ def do_the_whole_loop(page, llm):
     key_on(page, "vet-card", QUESTION, "a")
     expect(page.get_by_text("Nothing here is waiting for you.")).to_be_visible()
 
-    open_screen(page, "Import and export", "Import")
+    open_screen(page, "More", "Import and export")
     page.get_by_text("A system's answers").click()
     settle(page)
     upload(page, "第一轮.csv", ANSWERS.encode("gbk"))
@@ -63,27 +66,27 @@ def do_the_whole_loop(page, llm):
     expect(page.get_by_text("0 draft questions")).to_be_visible()
 
     llm.script = lambda request: verdict("pass", f"Compared with {request.part('golden_answer')}")
-    open_screen(page, "Settings", "Models and keys")
+    open_screen(page, "More", "Settings", "Models and keys")
     page.get_by_text("Another", exact=True).click()
     settle(page)
     page.get_by_role("textbox", name="Address").fill(llm.url)
     page.get_by_role("textbox", name="Model", exact=True).fill(MODEL)
     press(page, "Save", exact=True)
-    open_screen(page, "Judges", "Judge answers")
+    open_screen(page, "Runs and judges", "Judges")
     press(page, "Start judging")
     expect(page.get_by_text("already rated all 2 items")).to_be_visible()
 
-    open_screen(page, "Review", "Review answers")
+    open_screen(page, None, "Review")
     expect(page.get_by_test_id("review-card")).to_contain_text(f"Compared with {GOLDEN}")
     for _ in range(2):
         card = page.get_by_test_id("review-card")
         shown, wrong = card.get_attribute("data-answer"), "口头告知" in card.inner_text()
         key_on(page, "review-card", QUESTION, "2" if wrong else "Enter")
         expect(page.locator(f'[data-answer="{shown}"]')).to_have_count(0)
-    open_screen(page, "Review", "Agreement")
+    open_screen(page, "Runs and judges", "Agreement")
     expect(page.get_by_text("The judge matches your reviewers on 50%")).to_be_visible()
 
-    open_screen(page, "Import and export", "Export")
+    open_screen(page, "More", "Import and export", "Export")
     (question,) = rows_of(download(page, "Download 1 question").content)
     assert (question["question"], question["golden_answer"]) == (QUESTION, GOLDEN)
     assert question["evidence"] == [{"source_doc": "员工手册.docx", "quote": QUOTE}]

@@ -13,7 +13,7 @@ CREATE TABLE tasks (
     set_id BIGINT,
     question_ids BIGINT[] NOT NULL DEFAULT [],
     run_id BIGINT,
-    base_run_id BIGINT,
+    other_run_id BIGINT,
     rubrics VARCHAR[] NOT NULL DEFAULT [],
     selection_id BIGINT,
     plan JSON NOT NULL,

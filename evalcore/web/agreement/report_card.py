@@ -3,9 +3,10 @@
 import streamlit as st
 
 from evalcore.domain.errors import EvalcoreError
+from evalcore.domain.reviews import cause_name
 from evalcore.web import navigation
 from evalcore.web.agreement.figures import show_estimate, show_slices, show_table
-from evalcore.web.display import cause_name, figure, label_name
+from evalcore.web.display import figure, label_name
 from evalcore.web.i18n import plain, t
 from evalcore.web.review.run_picker import PickedRun
 from evalcore.web.visitor import caller

@@ -8,9 +8,9 @@ from typing import Any, cast, get_args
 import streamlit as st
 
 from evalcore.domain.messages import Message
-from evalcore.domain.reviews import Basis
+from evalcore.domain.reviews import Basis, cause_name
 from evalcore.metrics.failures import DIAGNOSES
-from evalcore.web.display import cause_name, label_name, today
+from evalcore.web.display import label_name, today
 from evalcore.web.i18n import plain, t
 from evalcore.web.pickers import filter_box, id_in_url, in_url, search_box
 from evalcore.web.review.run_picker import PickedRun
@@ -18,6 +18,7 @@ from evalcore.web.tables import titles
 from evalcore.web.visitor import caller
 from evalcore.workflows.reports import answer_table, wording
 from evalcore.workflows.reports.answer_table import Contents, Filters, Search
+from evalcore.workflows.reports.causes import NOTED
 from evalcore.workflows.reports.measuring import DEFAULT_K
 from evalcore.workflows.review.filtering import UNGRADED, UNSCORED, Selection
 from evalcore.workflows.review.grading import list_causes
@@ -161,6 +162,8 @@ def _pick_metadata(run: str, contents: Contents) -> tuple[tuple[str, str], ...]:
 
 
 def _shortfall(of: str) -> str:
+    if of.startswith("@"):
+        return t(cause_name(of[1:]) if of[1:] else NOTED)
     if not of.startswith("#"):
         return t("Falls short on {metric}", metric=titles([of])[of])
     return t(next((d.title for name, d in DIAGNOSES.items() if of == f"#{name}"), _ALL_FAILURES))

@@ -6,9 +6,10 @@ import pandas as pd
 import streamlit as st
 
 from evalcore.domain.hashes import hash_of
+from evalcore.domain.reviews import cause_name
 from evalcore.metrics.failures import DIAGNOSES
 from evalcore.web import navigation
-from evalcore.web.display import cause_name, label_name, when
+from evalcore.web.display import label_name, when
 from evalcore.web.i18n import plain
 from evalcore.web.questions.chat import lead_up
 from evalcore.web.review.run_picker import PickedRun

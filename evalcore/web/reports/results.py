@@ -19,6 +19,7 @@ from evalcore.web.visitor import caller
 from evalcore.workflows.judging.rubric_list import list_rubrics
 from evalcore.workflows.reports import excerpts, measuring, ranked_answers, user_ratings, wording
 from evalcore.workflows.reports.coverage import whose_ticks
+from evalcore.workflows.reports.measuring import ALL_RUBRICS
 from evalcore.workflows.reports.report import report_run
 from evalcore.workflows.reports.results import Dimension, Figures, KeyPoints, Report
 from evalcore.workflows.reports.scope import if_rated
@@ -62,9 +63,7 @@ def breakdown(report: Report, lens: Lens) -> None:
                 list(dimensions),
                 lambda n: plain(wording.DIMENSIONS[dimensions[n]]),
             )
-        metric = pick_metric(
-            [name for name in report.metrics if not name.endswith("_corrected")], report
-        )
+        metric = pick_metric(_of_each_answer(report), report)
     by = dimensions[chosen]
     figures, answers = _by_group(report, lens, metric, by)
     if not figures:
@@ -78,13 +77,19 @@ def breakdown(report: Report, lens: Lens) -> None:
 
 
 def weeks(report: Report, lens: Lens) -> None:
-    metric = pick_metric([n for n in report.metrics if not n.endswith("_corrected")], report)
+    metric = pick_metric(_of_each_answer(report), report)
     figures, answers = _by_group(report, lens, metric, "week")
     st.altair_chart(interval_chart(figures, plain("Week of")), height=240)
     query = _answers_short_on(report, lens, metric) | {"by": "week"}
     rows = [_row(link(w, "answers", **query, group=w), figures[w], answers[w]) for w in figures]
     table([plain("Week of"), *labels(*_COLUMNS)], rows[::-1])
     st.caption(t("A week starts on Monday, in UTC. Its link lists the answers that fall short."))
+
+
+def _of_each_answer(report: Report) -> list[str]:
+    """The metrics that can be worked out for a group of answers, and not only for the run."""
+    of_run = (ALL_RUBRICS,) if report.all_rubrics else ()
+    return [name for name in report.metrics if not (name.endswith("_corrected") or name in of_run)]
 
 
 def _by_group(
@@ -178,14 +183,9 @@ def _failures(report: Report, lens: Lens) -> None:
 def _next_steps(report: Report, lens: Lens) -> None:
     roles: tuple[Role, ...] = ("correct", "faithful")
     unjudged = [n for n in map(rubrics_with, roles) if n and report.judges.keys().isdisjoint(n)]
-    query = behind(report.run, report.coverage, "")
     if unjudged:
         label = t("Judge correctness and faithfulness to sort every failure")
         navigation.link("judge", label, run=report.run, rubric=unjudged[0][0])
-    elif "judge" in query and f"{query['rubric']}_corrected" not in report.metrics:
-        label = t("Audit a sample to correct the judge's rate")
-        navigation.link("review", label, **query, mode="audit")
-    navigation.link("compare", run=report.run, **lens.query)
     if _SIMILARITY not in report.metrics and "token_f1" in report.metrics and local.available():
         if st.button(t("Add semantic similarity"), help=t("Uses the local embedding model.")):
             measuring.start_measuring(caller(), report.run, [_SIMILARITY])

@@ -41,10 +41,11 @@ def audit_form(picked: PickedRun, *, extending: bool) -> None:
             help=t("The same seed draws the same items from the same run."),
         )
         run, rubric, others = picked.run.name, picked.rubric.name, other_rubrics(picked)
+        together = *audited_with(caller(), run, rubric), *st.query_params.get_all("also")
         also = st.multiselect(
             t("Also grade"),
             list(others),
-            [name for name in audited_with(caller(), run, rubric) if name in others],
+            [name for name in others if name in together],
             format_func=others.__getitem__,
             placeholder=t("No other rubric"),
             help=t("Reviewers read each answer once, and grade it on all of these."),

@@ -6,11 +6,11 @@ from dataclasses import asdict, dataclass
 
 from evalcore.domain.messages import Message
 from evalcore.domain.questions import ReviewFlag
-from evalcore.domain.reviews import Grade, takes_marks
+from evalcore.domain.reviews import Grade, cause_name, takes_marks
 from evalcore.domain.text import Language
 from evalcore.domain.user_ratings import RatingScale
 from evalcore.web.components.elements import Child, Element, button, element
-from evalcore.web.display import cause_name, label_name
+from evalcore.web.display import label_name
 from evalcore.web.review import content, key_points, panels
 from evalcore.web.review.content import ItemView
 from evalcore.workflows.review.grading import Card

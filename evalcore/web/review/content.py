@@ -7,13 +7,13 @@ from evalcore.domain.hashes import hash_of
 from evalcore.domain.key_points import points_of
 from evalcore.domain.messages import Message
 from evalcore.domain.ratings import Claim, Item, Mark, Verdict
-from evalcore.domain.reviews import Grade
+from evalcore.domain.reviews import Grade, cause_name
 from evalcore.domain.rows import RecordedAdjudication
 from evalcore.domain.rubrics import Rubric
 from evalcore.domain.text import Language
 from evalcore.translation import translate
 from evalcore.web.components.elements import Child, Element, element
-from evalcore.web.display import cause_name, label_name
+from evalcore.web.display import label_name
 from evalcore.workflows.review.history import Earlier
 
 _OTHER_SIDE = {"first": "second", "second": "first"}

@@ -7,10 +7,10 @@ import streamlit as st
 
 from evalcore.domain import limits
 from evalcore.domain.messages import Message
-from evalcore.domain.reviews import Basis, Mode
+from evalcore.domain.reviews import Basis, Mode, cause_name
 from evalcore.domain.tasks import Task
 from evalcore.web import navigation
-from evalcore.web.display import cause_name, label_name
+from evalcore.web.display import label_name
 from evalcore.web.i18n import escape, plain, t
 from evalcore.web.pickers import id_in_url, in_url
 from evalcore.web.review.run_picker import PickedRun, other_rubrics

@@ -12,13 +12,12 @@ from evalcore.domain.quote_parts import quote_of
 from evalcore.domain.quoted_rows import QuotedRows
 from evalcore.domain.quotes import Source, Span
 from evalcore.domain.ratings import Claim, Mark, Verdict
-from evalcore.domain.reviews import Grade
+from evalcore.domain.reviews import Grade, cause_name
 from evalcore.judges.marks import marks_of
 from evalcore.metrics.words import CITATION
 from evalcore.web.components.elements import Child, Element, element, question
 from evalcore.web.components.markdown import Highlight, passage, raw, rendered
 from evalcore.web.components.row_tables import row_table
-from evalcore.web.display import cause_name
 from evalcore.web.review.content import ItemView
 
 # An answer of up to this many characters leaves room for the contexts below it.

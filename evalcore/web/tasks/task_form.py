@@ -20,7 +20,7 @@ from evalcore.workflows.review.readings import audited_with
 from evalcore.workflows.review.team import known_reviewers
 from evalcore.workflows.tasks import giving
 
-_OF_THE_FORM = ("new", "selection", "against")
+_OF_THE_FORM = ("new", "selection", "against", "also")
 
 
 def new_form() -> None:
@@ -109,6 +109,7 @@ def _answers(kind: Kind) -> tuple[Work, int]:
     also = st.multiselect(
         t("Also grade"),
         list(others),
+        [name for name in others if name in st.query_params.get_all("also")],
         format_func=others.__getitem__,
         placeholder=t("No other rubric"),
     )

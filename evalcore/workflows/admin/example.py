@@ -16,8 +16,9 @@ from evalcore.domain.files import File
 from evalcore.domain.messages import Message
 from evalcore.domain.text import Language
 from evalcore.runtime.caller import Caller, workflow
-from evalcore.store import archive, settings
+from evalcore.store import archive
 from evalcore.store.archive import KINDS
+from evalcore.store.example import last_id, put_last_id, was_ever_loaded
 from evalcore.workflows.admin import archive as archiving
 from evalcore.workflows.documents.documents import import_documents
 from evalcore.workflows.review.audits import draw_audit
@@ -28,8 +29,6 @@ _FOLDER = ROOT / "data" / "example"
 _SETS: dict[Language, str] = {"zh": "示例员工手册", "en": "Example handbook"}
 _LEFT_TO_GRADE = 10
 _SEED = 1
-# The last id that the example took, so all up to it is the example's. 0 once it is removed.
-_LAST_ID = "example_last_id"
 
 
 @workflow("admin")
@@ -37,7 +36,7 @@ def load_if_new(caller: Caller) -> None:
     """Load the example into a workspace that has never held anything."""
     with caller.db.write() as sql:
         used = any(archive.listed(sql, k, archived=a) for k in KINDS for a in (False, True))
-        if used or settings.get(sql, _LAST_ID) is not None:
+        if used or was_ever_loaded(sql):
             return
         import_documents(caller, [_file(path) for path in sorted(_FOLDER.glob("*/documents/*"))])
         for language, set_name in _SETS.items():
@@ -47,35 +46,35 @@ def load_if_new(caller: Caller) -> None:
             draw_audit(caller, earlier, _LEFT_TO_GRADE, seed=_SEED)
             import_answers(caller, _file(graded), later, set_name)
             draw_audit(caller, later, limits.ROWS, seed=_SEED)
-        settings.put(sql, _LAST_ID, sql.next_id())
+        put_last_id(sql, sql.next_id())
 
 
 @workflow("reviewer")
 def is_loaded(caller: Caller) -> bool:
     with caller.db.read() as sql:
-        return bool(settings.get(sql, _LAST_ID))
+        return bool(last_id(sql))
 
 
 @workflow("reviewer")
 def is_sample_run(caller: Caller, run: Run) -> bool:
     with caller.db.read() as sql:
-        return bool(run.id <= settings.get(sql, _LAST_ID, 0))
+        return run.id <= last_id(sql)
 
 
 @workflow("admin")
 def remove(caller: Caller) -> Message:
     """Purge the example or, if anyone has worked on it, archive it so that their work is kept."""
     with caller.db.write() as sql:
-        last_id = settings.get(sql, _LAST_ID, 0)
-        worked_on = archive.has_work_after(sql, last_id)
-        replaced = archive.documents_changed_after(sql, last_id)
+        last = last_id(sql)
+        worked_on = archive.has_work_after(sql, last)
+        replaced = archive.documents_changed_after(sql, last)
         for kind in KINDS:
             for name, row_id in archive.listed(sql, kind, archived=False).items():
-                if row_id <= last_id and row_id not in replaced:
+                if row_id <= last and row_id not in replaced:
                     archiving.set_archived(caller, kind, name, archived=True)
                     if not worked_on and not (kind == "set" and archive.runs_on(sql, row_id)):
                         archiving.purge(caller, kind, name)
-        settings.put(sql, _LAST_ID, 0)
+        put_last_id(sql, 0)
     if worked_on:
         return Message("The example is removed. Your work on it is kept in the archive.")
     return Message("The example is removed.")

@@ -1,13 +1,14 @@
 """Where a workspace stands, and what is most worth doing next."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from evalcore.domain.messages import Message
 from evalcore.domain.roles import Role
 from evalcore.domain.text import Language
 from evalcore.runtime.caller import Caller, workflow
 from evalcore.store import overview, question_lists
+from evalcore.store.example import last_id
 from evalcore.store.overview import RunCounts, SetCounts
 from evalcore.store.question_lists import Wait
 from evalcore.workflows.admin import example
@@ -27,11 +28,24 @@ class Step:
 
 
 @dataclass(frozen=True, slots=True)
+class Stage:
+    """One step of the loop. `instead` is a way to get past it with a file."""
+
+    title: Message
+    done: bool
+    step: Step
+    instead: Step | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Overview:
+    """`stages` is empty once the team's own work has been round the loop."""
+
     documents: int
     sets: list[SetCounts]
     runs: list[RunCounts]
     steps: list[Step]
+    stages: list[Stage]
 
 
 @workflow("reviewer")
@@ -42,6 +56,7 @@ def stand(caller: Caller, language: Language) -> Overview:
         documents = overview.documents(sql)
         sets = sorted(overview.sets(sql), key=lambda each: each.name in foreign)
         runs = sorted(overview.runs(sql), key=lambda each: each.name in foreign)
+        own = overview.after(sql, last_id(sql))
         waiting = question_lists.waiting_counts(sql, caller.name)
     vetting = {
         kind: _vetting_step(kind, name, count)
@@ -49,9 +64,11 @@ def stand(caller: Caller, language: Language) -> Overview:
         for name, count in reversed(counts)
         if name not in foreign
     }
-    own_sets = [each for each in sets if each.name not in foreign]
-    steps = [step for step in _steps(documents, own_sets, runs, vetting) if caller.can(step.role)]
-    return Overview(documents, sets, runs, steps)
+    steps = [step for step in _steps(runs, vetting) if caller.can(step.role)]
+    own_sets = [each for each in sets if each.name in own["sets"]]
+    own_runs = [each for each in runs if each.name in own["runs"]]
+    stages = _stages(bool(own["documents"]), own_sets, own_runs) if caller.can("expert") else []
+    return Overview(documents, sets, runs, steps, [] if all(e.done for e in stages) else stages)
 
 
 def _vetting_step(kind: Wait, name: str, count: int) -> Step:
@@ -73,21 +90,65 @@ def _vetting_step(kind: Wait, name: str, count: int) -> Step:
     return Step(text, "vet", {"set": name, "show": kind})
 
 
-def _steps(
-    documents: int, sets: list[SetCounts], runs: list[RunCounts], vetting: dict[Wait, Step]
-) -> Iterator[Step]:
+def _steps(runs: list[RunCounts], vetting: dict[Wait, Step]) -> Iterator[Step]:
     yield from (vetting[kind] for kind in ("flagged", "stale") if kind in vetting)
     if runs:
         yield from _steps_for(runs[0])
     yield from (vetting[kind] for kind in ("rival", "draft") if kind in vetting)
-    if not documents and not runs:
-        yield Step(Message("Add the documents that your system answers from."), "documents")
-    if documents and not any(each.approved for each in sets):
-        yield Step(Message("Write golden questions from your documents."), "draft")
-    if not runs:
-        yield Step(Message("Import questions, or your system's answers, from a file."), "import")
-    if not runs and any(each.approved for each in sets):
-        yield Step(Message("Ask your system the approved questions."), "runs")
+
+
+def _stages(has_documents: bool, sets: list[SetCounts], runs: list[RunCounts]) -> list[Stage]:
+    """A stage also counts as done once a later one is, as when a team starts from its answers."""
+    furthest = max(runs, key=lambda each: (bool(each.judged), each.graded), default=None)
+    run = {"run": furthest.name} if furthest else {}
+    first_set = {"set": sets[0].name} if sets else {}
+    from_answers = Step(
+        Message("Import your system's answers, or its traffic"), "import", {"kind": "answers"}
+    )
+    stages = [
+        Stage(
+            Message("Documents"),
+            has_documents,
+            Step(Message("Add the documents that your system answers from."), "documents"),
+            from_answers,
+        ),
+        Stage(
+            Message("Questions"),
+            any(each.approved + each.drafts + each.stale for each in sets),
+            Step(Message("Write golden questions from your documents."), "draft"),
+            Step(Message("Import questions from a file"), "import"),
+        ),
+        Stage(
+            Message("Vet drafts"),
+            any(each.approved for each in sets),
+            Step(Message("Check each draft against its source, and approve it."), "vet", first_set),
+        ),
+        Stage(
+            Message("Answers"),
+            any(each.answers for each in runs),
+            Step(Message("Ask your system the approved questions."), "runs", first_set),
+            from_answers,
+        ),
+        Stage(
+            Message("Judge"),
+            any(each.judged for each in runs),
+            Step(Message("Have a judge rate the answers."), "judge", run),
+        ),
+        Stage(
+            Message("Audit"),
+            any(each.judged and each.graded >= min(_FIRST_GRADES, each.answers) for each in runs),
+            Step(
+                Message(
+                    "Grade a random sample, to learn whether the judge is right. Results then "
+                    "says how good your system is."
+                ),
+                "review",
+                run | {"mode": "audit"},
+            ),
+        ),
+    ]
+    last = max((place for place, each in enumerate(stages) if each.done), default=-1)
+    return [replace(each, done=place <= last) for place, each in enumerate(stages)]
 
 
 def _steps_for(run: RunCounts) -> Iterator[Step]:

@@ -56,11 +56,8 @@ def correct(caller: Caller, table: LabelTable) -> Correction | None:
         return None
     items, votes = table.applicable, table.representative_votes()
     votes = votes[votes["item_id"].isin(items.index)]
-    labels, ties = table.measured(votes), table.tied_labels(votes)
-    # A tie between two labels that both pass, or both fail, leaves no doubt here.
-    sides = table.passed(ties["label"]).groupby(ties["item_id"]).mean()
-    tied = sides.where(sides.isin((0, 1)), correction.TIED)
-    grades, verdicts = table.passed(labels).fillna(tied), table.passed(items["verdict"])
+    grades, verdicts = graded_passes(table), table.passed(items["verdict"])
+    tied = table.tied_labels(votes)["item_id"].unique()
 
     def rate(passed: "pd.Series[float]") -> Estimate:
         return mean(passed.dropna(), items["conversation"].loc[passed.dropna().index])
@@ -76,7 +73,7 @@ def correct(caller: Caller, table: LabelTable) -> Correction | None:
         alone = rate(grades).spanning(*ends)
         corrected = correction.Corrected(alone, alone.n)
     else:
-        strata = of_run(_strata(caller, table), correction.UNSAMPLED)
+        strata = of_run(sampling_strata(caller, table), correction.UNSAMPLED)
         no_verdicts, drawable = np.full(table.size, np.nan), np.minimum(strata, 0)
         conversations = _conversations(table)
         alone = correction.corrected_rate(
@@ -94,12 +91,23 @@ def correct(caller: Caller, table: LabelTable) -> Correction | None:
         alone,
         corrected.worth,
         items=table.size,
-        waiting=len(table.audit.index.intersection(items.index).difference(labels.index)),
+        waiting=len(table.audit.index.intersection(items.index).difference(grades.index)),
         unresolved=len(tied),
-        assisted=int((~labels.index.isin(blind)).sum()),
+        assisted=int((~grades.index.isin(blind)).sum()),
         unsampled=table.unsampled(),
         design_effect=corrected.design_effect,
     )
+
+
+def graded_passes(table: LabelTable) -> "pd.Series[float]":
+    """1, 0 or `TIED` for each item whose grades represent the run."""
+    votes = table.representative_votes()
+    votes = votes[votes["item_id"].isin(table.applicable.index)]
+    ties = table.tied_labels(votes)
+    # A tie between two labels that both pass, or both fail, leaves no doubt here.
+    sides = table.passed(ties["label"]).groupby(ties["item_id"]).mean()
+    tied = sides.where(sides.isin((0, 1)), correction.TIED)
+    return table.passed(table.measured(votes)).fillna(tied)
 
 
 def _conversations(table: LabelTable) -> Integers | None:
@@ -111,7 +119,8 @@ def _conversations(table: LabelTable) -> Integers | None:
     return np.append(numbers, np.arange(len(items), table.size))
 
 
-def _strata(caller: Caller, table: LabelTable) -> "pd.Series[float]":
+@workflow("reviewer")
+def sampling_strata(caller: Caller, table: LabelTable) -> "pd.Series[float]":
     """Groups within which every item was equally likely to have been graded by now.
 
     They start as the audit's own strata. Items added after a draw had no chance in it, and

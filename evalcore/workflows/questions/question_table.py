@@ -84,7 +84,7 @@ def with_key(caller: Caller, set_id: int, key: str) -> Question:
     raise NotFoundError("This set has no question with the id “{key}”.", key=key)
 
 
-@workflow("expert")
+@workflow("expert", for_vetting=True)
 def history(caller: Caller, question_id: int) -> list[Revision]:
     with caller.db.read() as sql:
         return question_lists.history(sql, question_id)

@@ -1,9 +1,9 @@
 """A run's answers as one table: those behind a figure, or those that a search finds."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import cast
 from weakref import WeakKeyDictionary
 
 import pandas as pd
@@ -32,7 +32,7 @@ _last_tables_lock = threading.Lock()
 class Filters:
     """`ratings` names the run, rubric and judge, and may narrow by verdicts and grades.
 
-    `short_on` is a metric, or "#" with a layer of failure or with nothing for every failure.
+    `short_on` is a metric or a kind of failure, as `ranked` takes it.
     """
 
     ratings: Selection
@@ -130,15 +130,18 @@ def lines_of(
 
 def _with_ratings(lines: list[Line], table: LabelTable) -> list[Line]:
     items = table.items[table.items["answer_id"].isin([line.id for line in lines])]
-    votes = table.votes[table.votes["item_id"].isin(items.index)]
-    said = {}
-    for item_id, answer_id, verdict, ruling in items[
-        ["answer_id", "verdict", "adjudication"]
-    ].itertuples():
-        own = votes[votes["item_id"] == item_id] if len(votes) else votes
-        causes = dict.fromkeys(cause for each in own["causes"] for cause in categories_in(each))
-        given = tuple(own["label"]) if pd.isna(ruling) else (ruling,)
-        said[answer_id] = None if pd.isna(verdict) else cast(str, verdict), given, tuple(causes)
+    grades, causes = defaultdict[int, list[str]](list), defaultdict[int, list[str]](list)
+    for vote in table.votes[table.votes["item_id"].isin(items.index)].to_dict("records"):
+        grades[vote["item_id"]].append(vote["label"])
+        causes[vote["item_id"]] += categories_in(vote["causes"])
+    said = {
+        item["answer_id"]: (
+            None if pd.isna(item["verdict"]) else item["verdict"],
+            tuple(grades[id_]) if pd.isna(item["adjudication"]) else (item["adjudication"],),
+            tuple(dict.fromkeys(causes[id_])),
+        )
+        for id_, item in zip(items.index, items.to_dict("records"), strict=True)
+    }
     return [Line(each.id, each.key, each.case, *said.get(each.id, ())) for each in lines]
 
 
@@ -147,8 +150,7 @@ def _label_table(caller: Caller, asked: Selection) -> LabelTable | None:
     if asked.rubric not in rubrics_used(caller, asked.run):
         return None
     with caller.db.read() as sql:
-        inputs = scores.inputs_hash(sql, runs.named(sql, asked.run).id)
-    wanted = asked.run, asked.rubric, asked.judge, inputs
+        wanted = asked.run, asked.rubric, asked.judge, labels.last_changes(sql)
     with _last_tables_lock:
         held, table = _last_tables.get(caller.workspace, (None, None))
     if table is None or held != wanted:

@@ -13,7 +13,12 @@ from evalcore.workflows.judging.rubric_list import list_rubrics
 from evalcore.workflows.reports import comparison_wording, wording
 from evalcore.workflows.reports.comparison import Change, Comparison
 from evalcore.workflows.reports.decision import decide
-from evalcore.workflows.reports.measuring import CITATION_SUPPORT, YIELDING, needs_model
+from evalcore.workflows.reports.measuring import (
+    ALL_CORRECTED,
+    CITATION_SUPPORT,
+    YIELDING,
+    needs_model,
+)
 from evalcore.workflows.reports.report import compare_runs, report_run
 from evalcore.workflows.reports.results import Report
 from evalcore.workflows.reports.scope import names_taken, own_metrics, rubric_metrics
@@ -240,7 +245,8 @@ def _enough(report: Report) -> Iterator[Check]:
 def _audited(report: Report, named: list[str]) -> Iterator[Check]:
     """A limit is held against a corrected rate's value, which only guesses at what is unknown."""
     for rubric, each in report.coverage.items():
-        if f"{rubric}_corrected" in named:
+        is_part = ALL_CORRECTED in named and rubric in report.all_rubrics_of
+        if is_part or f"{rubric}_corrected" in named:
             if each.unsampled:
                 title = f"{report.run} is covered by its audit on {rubric}"
                 yield _nearly_all(title, each.items - each.unsampled, each.items)

@@ -15,10 +15,12 @@ from evalcore.workflows.reports import comparison_wording, excerpts, guesses, us
 from evalcore.workflows.reports.comparison import Comparison
 from evalcore.workflows.reports.coverage import sources, whose_ticks
 from evalcore.workflows.reports.measuring import DEFAULT_K
+from evalcore.workflows.reports.one_page import HEADINGS, one_page
 from evalcore.workflows.reports.ranked_answers import show_answers, worst_answers
 from evalcore.workflows.reports.report import compare_runs, report_run
 from evalcore.workflows.reports.results import Report
 from evalcore.workflows.reports.scope import names_taken
+from evalcore.workflows.reports.trend import usual_baseline
 
 
 @workflow("reviewer", route="runs/report-html")
@@ -31,10 +33,15 @@ def html_report(
     judge: str | None = None,
     baseline: str | None = None,
 ) -> str:
-    """The report, the worst answers and any comparison, as one self-contained page."""
+    """One page of conclusions, then the figures, any comparison and the worst answers, as HTML."""
+    usual = usual_baseline(caller, run_name)
+    against, counted = baseline or (usual.name if usual else None), min(k or [DEFAULT_K])
+    page = one_page(caller, run_name, against, language, counted, judge)
     report = report_run(caller, run_name, k, metrics, judge, list(wording.DIMENSIONS))
-    comparison = compare_runs(caller, baseline, run_name, k, metrics, judge) if baseline else None
-    worst = worst_answers(caller, run_name, min(k or [DEFAULT_K]), judge)
+    comparison = None
+    if baseline:
+        comparison = compare_runs(caller, baseline, run_name, k, metrics, judge, where_rated=True)
+    worst = worst_answers(caller, run_name, counted, judge)
     missed = report.key_points.missed if report.key_points else []
     rubrics, taken = list_rubrics(caller), names_taken(caller)
 
@@ -49,6 +56,8 @@ def html_report(
         language=language,
         say=partial(translate, language=language),
         title=title,
+        page=page,
+        headings=HEADINGS,
         words=wording,
         compared=comparison_wording,
         excerpts=excerpts,

@@ -31,10 +31,13 @@ RANK, BASIS = "#rank", "#basis"
 NO_BASIS = -1.0
 
 CITATION_SUPPORT, POINT_COVERAGE = "citation_support", "point_coverage"
+ALL_RUBRICS, ALL_CORRECTED = "all_rubrics", "all_rubrics_corrected"
 # A team may already have a metric or a rubric by one of these names, which then stays theirs.
 YIELDING = {
     CITATION_SUPPORT: Message("Cited passage supports the sentence, by its words"),
     POINT_COVERAGE: Message("Key points covered, by the judge's count"),
+    ALL_RUBRICS: Message("Every rubric: judge's pass rate"),
+    ALL_CORRECTED: Message("Every rubric: corrected by people"),
 }
 
 _CUSTOM = "custom/"

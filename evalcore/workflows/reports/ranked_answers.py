@@ -11,6 +11,8 @@ from evalcore.domain.ratings import Case
 from evalcore.metrics.failures import Failure
 from evalcore.runtime.caller import Caller, workflow
 from evalcore.store import answer_search, labels, runs, scores
+from evalcore.workflows.reports.all_rubrics import passes_all, rubrics_in_play
+from evalcore.workflows.reports.causes import tagged
 from evalcore.workflows.reports.scope import cached_result, scope_of
 from evalcore.workflows.reports.values import Values, values_of
 from evalcore.workflows.reports.wording import lower_is_better
@@ -30,7 +32,8 @@ def ranked(
 ) -> dict[int, Failure | None]:
     """The ids of the answers that fall short, worst first, with the layer at which each failed.
 
-    `of` is a metric, or "#" with a layer of failure, or "#" alone for every failure.
+    `of` is a metric, "#" with a layer of failure, "#" alone for every failure, or "@" with a
+    cause that people tagged.
     """
     scope = scope_of(caller, run_name, [k], judge=judge)
 
@@ -39,9 +42,14 @@ def ranked(
         layers, shortfall = values.failures(), _shortfall(values)
         overall = shortfall.drop(columns=values.set_aside()).mean(axis="columns")
         order = overall.sort_values(ascending=False, kind="stable").index
+        if of in scope.overall:
+            in_play = rubrics_in_play(list(values.label_tables.values()))
+            shortfall[of] = 1 - passes_all(in_play, values.answers)
         if of in shortfall:
             own = shortfall[of].loc[order]
             order = own[own > 0].sort_values(ascending=False, kind="stable").index
+        elif of.startswith("@"):
+            order = order[order.isin(list(tagged(values).get(of[1:], ())))]
         else:
             order = order[order.isin((layers if of == "#" else layers["#" + layers == of]).index)]
         failed = cast("dict[int, Failure]", layers.to_dict())

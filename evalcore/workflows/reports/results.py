@@ -28,7 +28,7 @@ class Coverage:
     the run's `items`, and are `tied` on some; `unsampled` items had no chance to be in it.
     `decision` is that of the judge's agreement with them, `checked` on that many items. `role` is
     what a pass says of an answer. If the judge's figures are from a random `sample`, that is its
-    size.
+    size. Of the audit's items, `waiting` have no grade yet.
     """
 
     judge: str | None
@@ -42,6 +42,7 @@ class Coverage:
     decision: str
     role: Role | None
     sample: int = 0
+    waiting: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +94,7 @@ class Report:
     metrics were named, as sorting needs them all. `labels` has each label's share of the judge's
     verdicts, for each rubric with named labels. `point_coverage` is the built-in metric of that
     name, where the run has it. Screens `set_aside` the metrics that mislead on long answers.
+    `all_rubrics` is the share of answers that pass each rubric in `all_rubrics_of`.
     Each timing has the `median`, `p95` and `n` of the answers that have it and did not fail.
     """
 
@@ -119,6 +121,9 @@ class Report:
     set_aside: list[str]
     unchecked: int = 0
     rating_agreement: dict[str, RatingAgreement] = field(default_factory=dict)
+    all_rubrics: Estimate | None = None
+    all_rubrics_corrected: Estimate | None = None
+    all_rubrics_of: list[str] = field(default_factory=list)
 
     def guessed(self, metric: str) -> int:
         """How many of the metric's scores are guesses from the golden answer's keywords."""

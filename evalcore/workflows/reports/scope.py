@@ -19,6 +19,8 @@ from evalcore.store import items, runs, scores, verdicts
 from evalcore.workflows.judging.rubric_list import list_rubrics
 from evalcore.workflows.reports import measuring
 from evalcore.workflows.reports.measuring import (
+    ALL_CORRECTED,
+    ALL_RUBRICS,
     BASIS,
     CITATION_SUPPORT,
     DEFAULT_K,
@@ -36,7 +38,8 @@ class Scope:
     """Metrics of one run, with their scores saved. `named` ones are reported even if undefined.
 
     `labelled` has the rubrics whose labels are counted as well. `formulas` has those of the
-    metrics that are saved scores, and the other metrics come from verdicts.
+    metrics that are saved scores, and the other metrics come from verdicts. `overall` has the
+    figures over all rubrics that are wanted, which belong to the run and not to each answer.
     """
 
     run: Run
@@ -46,6 +49,7 @@ class Scope:
     judge: str | None
     labelled: list[str]
     formulas: dict[str, str]
+    overall: list[str]
 
 
 def rubric_metrics(rubrics: Mapping[str, Rubric]) -> dict[str, Rubric]:
@@ -95,8 +99,10 @@ def scope_of(
     built_in = [name for name in default_names(ks, models=True) if name not in taken]
     for name in own_metrics(taken, rubrics):
         judged.pop(name, None)
+    overall = [n for n in (ALL_RUBRICS, ALL_CORRECTED) if n not in (*taken, *judged)]
     if metrics:
-        names = list(dict.fromkeys(metrics))
+        overall = [name for name in overall if name in metrics]
+        names = [name for name in dict.fromkeys(metrics) if name not in overall]
         for name in names:
             if not registry.built_in(name) and name not in (*built_in, *judged, *custom):
                 known = ", ".join([*built_in, *judged, *custom])
@@ -114,7 +120,9 @@ def scope_of(
     labelled = [] if metrics else [name for name in rated if rubrics[name].scale == "labels"]
     saved = [name for name in names if registry.built_in(name) or name not in judged]
     formulas = {name: measuring.formula_of(name, taken) for name in saved}
-    return Scope(run, names, bool(metrics), min(ks or [DEFAULT_K]), judge, labelled, formulas)
+    return Scope(
+        run, names, bool(metrics), min(ks or [DEFAULT_K]), judge, labelled, formulas, overall
+    )
 
 
 def own_metrics(taken: set[str], rubrics: Mapping[str, Rubric]) -> set[str]:

@@ -11,8 +11,17 @@ from evalcore.stats.intervals import mean
 from evalcore.store import run_progress, scores
 from evalcore.store.scores import Dimension
 from evalcore.workflows.agreement.correction import correct
+from evalcore.workflows.reports.all_rubrics import all_rubrics, rubrics_in_play
 from evalcore.workflows.reports.key_points import key_points_of
-from evalcore.workflows.reports.measuring import BASES, BASIS, NO_BASIS, POINT_COVERAGE, RANK
+from evalcore.workflows.reports.measuring import (
+    ALL_CORRECTED,
+    ALL_RUBRICS,
+    BASES,
+    BASIS,
+    NO_BASIS,
+    POINT_COVERAGE,
+    RANK,
+)
 from evalcore.workflows.reports.results import Breakdown, Figures, Report
 from evalcore.workflows.reports.scope import Scope
 from evalcore.workflows.reports.user_ratings import rating_agreement, rating_correlation
@@ -28,6 +37,12 @@ def summarise(caller: Caller, scope: Scope, by: Sequence[Dimension]) -> Report:
         groups = {dimension: scores.groups(sql, scope.run.id, dimension) for dimension in by}
     bases = values.answers[BASIS].value_counts()
     figures = _overall(caller, values)
+    in_play = rubrics_in_play(list(values.label_tables.values())) if scope.overall else []
+    found = all_rubrics(caller, in_play, values.answers, progress.unasked)
+    overall = dict(zip((ALL_RUBRICS, ALL_CORRECTED), found, strict=True))
+    overall = {name: overall[name] for name in scope.overall}
+    # With one rubric they would only repeat its figures.
+    figures |= {n: e for n, e in overall.items() if scope.named or (len(in_play) > 1 and e.n)}
     ticked = [t for t in values.label_tables.values() if t.rubric.traits.detail == "points"]
     is_built_in = POINT_COVERAGE in values.due and POINT_COVERAGE not in values.label_tables
     return Report(
@@ -46,6 +61,9 @@ def summarise(caller: Caller, scope: Scope, by: Sequence[Dimension]) -> Report:
         latency_ms=_timing(values, "latency_ms"),
         first_token_ms=_timing(values, "first_token_ms"),
         rating_correlation=rating_correlation(values),
+        all_rubrics=overall.get(ALL_RUBRICS),
+        all_rubrics_corrected=overall.get(ALL_CORRECTED),
+        all_rubrics_of=[table.rubric.name for table in in_play],
         rating_agreement=rating_agreement(values),
         breakdowns={dimension: _breakdown(values, found) for dimension, found in groups.items()},
         labels={

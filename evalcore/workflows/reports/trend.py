@@ -28,6 +28,16 @@ def pinned_baseline(caller: Caller, set_id: int) -> Run | None:
 
 
 @workflow("reviewer")
+def usual_baseline(caller: Caller, run_name: str) -> Run | None:
+    """The set's pinned run, or else its run before this one."""
+    with caller.db.read() as sql:
+        run = runs.named(sql, run_name)
+        earlier = [e for e in runs.listed(sql) if e.set_id == run.set_id and e.id < run.id]
+    pinned = pinned_baseline(caller, run.set_id)
+    return pinned if pinned and pinned.id != run.id else next(iter(earlier), None)
+
+
+@workflow("reviewer")
 def history(caller: Caller, base: Run, new: Run) -> list[Run]:
     """The last runs on the sets of these two, and the two themselves, oldest first."""
     with caller.db.read() as sql:

@@ -19,7 +19,7 @@ from evalcore.workflows.reports.key_points import judged_coverage
 from evalcore.workflows.reports.measuring import BASES, BASIS, POINT_COVERAGE, RANK, formula_of
 from evalcore.workflows.reports.results import Coverage
 from evalcore.workflows.reports.scope import Scope, judges_by_rubric, rubric_metrics
-from evalcore.workflows.review.labels import LabelTable, label_table
+from evalcore.workflows.review.labels import LabelTable, label_table, rubrics_used
 
 # Answers are long when their median size in UTF-8 is over this, which is about 40 English words
 # or 80 Chinese characters.
@@ -111,9 +111,10 @@ def values_of(caller: Caller, scope: Scope) -> Values:
         found = scores.table(sql, scope.run.id, formulas)
     failed = answers["failed"]
     rubrics = {name: judged[name].name for name in scope.names if name not in saved}
-    label_tables = _label_tables(
-        caller, scope, [*dict.fromkeys([*rubrics.values(), *scope.labelled])]
-    )
+    known = list_rubrics(caller)
+    rated = rubrics_used(caller, scope.run.name) if scope.overall else []
+    wanted = [*rubrics.values(), *scope.labelled, *(name for name in rated if known[name].passes)]
+    label_tables = _label_tables(caller, scope, list(dict.fromkeys(wanted)))
     columns = {name: found[name] for name in saved if _applies(found[name].notna(), failed)}
     due = {}
     for name, rubric in rubrics.items():
@@ -158,6 +159,7 @@ def coverage_of(caller: Caller, values: Values) -> dict[str, Coverage]:
             decision=conclusion.decision,
             role=table.rubric.traits.role if table.rubric.scale == "pass_fail" else None,
             sample=0 if table.sample is None else len(table.standing),
+            waiting=len(table.awaiting_audit()),
         )
     return found
 

@@ -37,6 +37,8 @@ OUTCOMES: dict[Outcome, Message] = {
     "not_compared": Message("no scores to compare"),
 }
 LABELS = {
+    "detail": Message("The detail"),
+    "no_failures": Message("No answer is known to have failed."),
     "metric": Message("Metric"),
     "value": Message("Value"),
     "interval": Message("95% interval"),

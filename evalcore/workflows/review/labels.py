@@ -90,6 +90,11 @@ class LabelTable:
         imported = votes["item_id"].isin(self.audit.index[self.audit["imported"]])
         return votes[votes["audited"] | imported | votes["blind_label"].notna()]
 
+    def awaiting_audit(self) -> pd.DataFrame:
+        """The items of the audit that have no grade for it yet."""
+        items = self.applicable[self.applicable.index.isin(self.audit.index)]
+        return items[~items.index.isin(self.audit_votes()["item_id"])]
+
     def fully_graded(self) -> bool:
         graded = self.applicable.index.isin(self.votes["item_id"])
         return len(self.votes) > 0 and not self.pending and bool(graded.all())

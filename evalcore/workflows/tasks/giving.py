@@ -12,6 +12,7 @@ from evalcore.store import accounts, audits, items, questions, runs, selections,
 from evalcore.store.sql import Sql
 from evalcore.workflows.judging.rubric_list import rubric_named
 from evalcore.workflows.review.audits import draw_audits, has_audit
+from evalcore.workflows.review.paired_audits import paired_progress
 
 
 @workflow("expert")
@@ -21,7 +22,7 @@ def give(caller: Caller, work: Work, terms: Terms, to_draw: int = 0) -> Task:
     Giving the very same task again, as a second click does, returns the first.
     """
     with caller.db.write() as sql:
-        terms = _checked(sql, work.kind, terms)
+        terms = _checked(sql, work, terms)
         if to_draw and work.run and not has_audit(caller, work.run, work.rubrics[0]):
             draw_audits(caller, work.run, to_draw, work.rubrics)
         ids = _questions_in(sql, work) if work.kind == "vet" else _items_in(caller, sql, work)
@@ -36,7 +37,7 @@ def change(caller: Caller, task_id: int, terms: Terms, seen: Terms) -> None:
     """Raises `ConflictError` if the task's terms are no longer those `seen`."""
     with caller.db.write() as sql:
         task = tasks.get(sql, task_id)
-        terms = _checked(sql, task.work.kind, terms)
+        terms = _checked(sql, task.work, terms)
         if task.terms not in (seen, terms):
             raise ConflictError(
                 "Not saved: someone changed this task while you had it open. Save again to "
@@ -82,15 +83,19 @@ def _items_in(caller: Caller, sql: Sql, work: Work) -> dict[str, int | None]:
         elif work.kind == "audit" and not _is_drawn(caller, sql, work, run.id, rubric.name):
             raise InputError("There is no such audit yet. Draw it first.")
     base_id = runs.named(sql, work.against).id if work.against else None
-    return {"run_id": run.id, "base_run_id": base_id}
+    return {"run_id": run.id, "other_run_id": base_id}
 
 
 def _is_drawn(caller: Caller, sql: Sql, work: Work, run_id: int, rubric: str) -> bool:
+    if work.against:
+        return paired_progress(caller, work.run or "", work.against, rubric).drawn > 0
     return bool(audits.rounds(sql, run_id, rubric))
 
 
-def _checked(sql: Sql, kind: Kind, terms: Terms) -> Terms:
-    plan = terms.plan
+def _checked(sql: Sql, work: Work, terms: Terms) -> Terms:
+    plan, kind = terms.plan, work.kind
+    if plan.reviewers > 1 and (work.against or kind in ("vet", "adjudicate")):
+        raise InputError("Such a task takes one person for each item.")
     if not (1 <= plan.reviewers <= MOST_REVIEWERS and 0 <= plan.overlap <= 1):
         raise InputError(
             "An item takes 1 to {most} reviewers, and the overlap is from 0% to 100%.",

@@ -12,6 +12,8 @@ from evalcore.store import question_lists, questions, sets, tasks
 from evalcore.workflows.review.adjudication import ties_and_rulings
 from evalcore.workflows.review.filtering import Selection, filtered
 from evalcore.workflows.review.labels import latest_label_table
+from evalcore.workflows.review.paired_audits import table_of
+from evalcore.workflows.review.paired_table import SIDES
 from evalcore.workflows.review.plans import demand
 from evalcore.workflows.review.reviewers import reviewer_name
 
@@ -73,6 +75,8 @@ def progress_of(caller: Caller, task: Task) -> Progress:
         _count_vetting(caller, progress)
     elif task.work.kind == "adjudicate":
         _count_rulings(caller, progress)
+    elif task.work.against:
+        _count_pairs(caller, progress)
     else:
         for rubric in task.work.rubrics:
             _count_grades(caller, progress, rubric)
@@ -99,6 +103,18 @@ def _count_rulings(caller: Caller, progress: Progress) -> None:
     progress.total, progress.done = tied + len(rulers), len(rulers)
     progress.yours = tied / _sharing(task)
     progress.by.update(_as_named(task, rulers))
+
+
+def _count_pairs(caller: Caller, progress: Progress) -> None:
+    """Each answer is an item, so a question is two unless one answer has its grade already."""
+    work = progress.task.work
+    table = table_of(caller, work.run or "", work.against or "", work.rubrics[0])
+    for side, labels in zip(SIDES, (table.base, table.new), strict=True):
+        progress.total += len(table.drawn)
+        progress.done += int(table.drawn[f"graded_{side}"].sum())
+        votes = labels.votes[labels.votes["item_id"].isin(table.drawn[f"item_{side}"])]
+        progress.by.update(_as_named(progress.task, votes["reviewer"]))
+    progress.yours = (progress.total - progress.done) / _sharing(progress.task)
 
 
 def _count_grades(caller: Caller, progress: Progress, rubric: str) -> None:
