@@ -41,6 +41,7 @@ installs: setup
 peers: setup
 	$(BIN)/python checks/peer_formats/run.py
 	$(BIN)/python checks/peer_targets/run.py
+	$(BIN)/python checks/peer_traces/run.py
 
 llm: .venv/.tools
 	PYTHON=$(abspath $(BIN))/python bash checks/llm/install.sh "$(EVALCORE_LLM_FOLDER)"

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from benchmarks.budgets import timed
+from benchmarks.budgets import memory_of, timed
 from evalcore.formats.masking import Masker
 from tests.support.product import Product
 
@@ -87,10 +87,14 @@ def main() -> None:
     size = parser.parse_args().turns
     with tempfile.TemporaryDirectory() as scratch, Product(Path(scratch) / "workspace") as product:
         paths = write_exports(Path(scratch), size)
-        megabytes = sum(path.stat().st_size for path in paths) / 2**20
+        megabytes = sum(path.stat().st_size for path in paths) / 1e6
         for turn in ("new", "again"):
             cost = timed(product, "import", "traces", *paths, "--run", "live")
             print(f"{size:,} turns in {megabytes:.0f} MB, {turn}: {cost}", flush=True)
+        with Product(Path(scratch) / "served") as served:
+            served.serve()
+            cost = timed(served, "import", "traces", *paths, "--run", "live")
+            print(f"through a server: {cost}; the server {memory_of(served, 'VmHWM')} MB")
     print(f"masking ten times the text takes at most {masking_growth():.0f} times as long")
 
 

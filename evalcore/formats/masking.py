@@ -75,10 +75,9 @@ def _is_international(written: str) -> bool:
 
 def _whole(pattern: str) -> re.Pattern[str]:
     """A number that is not part of a longer one, of a code or of a decimal."""
+    starts = r"(?:(?<![0-9A-Za-z])|(?<=\\[nrt]))(?<!0\.)(?<!\d\d\.)(?<![A-Za-z]-)"
     ends = r"(?![0-9A-Za-z]|\.\d{1,2}(?!\d)|-[0-9A-Za-z]{1,10}(?![0-9A-Za-z]))"
-    return re.compile(
-        rf"(?<![0-9A-Za-z])(?<!0\.)(?<!\d\d\.)(?<![A-Za-z]-)(?:{pattern}){ends}", re.A
-    )
+    return re.compile(f"{starts}(?:{pattern}){ends}", re.A)
 
 
 _BIRTH = r"(?:19|20)\d\d ?(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])"

@@ -60,7 +60,7 @@ def exchanges(sql: Sql, run_id: int, conversations: Iterable[str]) -> dict[str, 
     )
 
 
-def put_ratings(sql: Sql, ratings: Sequence[tuple[int, float, str | None]]) -> None:
+def put_ratings(sql: Sql, ratings: Sequence[tuple[int, float | None, str | None]]) -> None:
     """Each is an answer's id, its user's rating and the user's comment."""
     rows = [
         {"id": id_, "user_rating": value, "patch": as_json({"user_comment": comment})}

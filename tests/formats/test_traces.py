@@ -235,3 +235,15 @@ def test_files_of_two_tools_are_refused_and_a_file_of_answers_is_no_tools():
     assert tool_of(answers) is None
     with pytest.raises(InputError, match=r"rows\.jsonl: It is not from the same tool"):
         read(*langfuse(), answers)
+
+
+def test_an_empty_file_is_passed_over_but_an_unreadable_one_is_not():
+    assert len(read(File("a.jsonl", b""), File("b.json", b"[]"), *langfuse()).turns) == 5
+    with pytest.raises(InputError, match=r"b\.json: Row 1: It should be an object"):
+        read(*langfuse(), File("b.json", b'["a"]'))
+
+
+def test_a_request_and_its_reply_nested_in_a_log():
+    row = {"id": 7, "input": {"messages": chat("a", "b", "c")}, "output": {"content": "d"}}
+    for found in (read(jsonl([row])), read(jsonl([row]), messages="input.messages")):
+        assert [(t.question, t.answer.text, len(t.history)) for t in found.turns] == [("c", "d", 2)]

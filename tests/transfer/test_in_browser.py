@@ -12,6 +12,7 @@ from evalcore.workflows.accounts import accounts
 from evalcore.workflows.transfer.question_import import import_questions
 from tests.support.chromium import choose, download, press, settle, upload, visit
 from tests.support.rows import jsonl, rows_of
+from tests.support.traffic import FOLDER as TRACES
 from tests.support.workbooks import workbook_of
 
 QUESTIONS = (
@@ -169,3 +170,22 @@ def test_an_open_export_tab_downloads_nothing_after_signing_out(page, product):
     assert "Sign in to do this." in product.log
     product.kill()
     product.folder.with_suffix(".log").unlink()
+
+
+def test_an_export_dropped_as_answers_is_imported_as_traffic(page, product):
+    visit(page, f"{product.serve()}/import?kind=answers")
+    upload(page, "live.jsonl", (TRACES / "langfuse-traces.jsonl").read_bytes())
+    press(page, "Import it as conversations")
+    expect(page.get_by_text("Langfuse has that in its export of observations.")).to_be_visible()
+    upload(page, "scores.jsonl", (TRACES / "langfuse-scores.jsonl").read_bytes())
+    expect(page.get_by_text("New: 4, of which 2 have a user's rating.")).to_be_visible()
+    expect(page.get_by_text("Masked, counting each once: 2 phone numbers")).to_be_visible()
+    settle(page)
+    press(page, "Import 4 turns")
+    expect(
+        page.get_by_text("Turns in “live”: 4 added, 0 already there, 1 left out")
+    ).to_be_visible()
+    first = page.get_by_test_id("stMain").get_by_test_id("stPageLink-NavLink")
+    expect(first.filter(has_text=re.compile("Answers"))).to_have_attribute(
+        "href", re.compile(r"answers\?run=live")
+    )

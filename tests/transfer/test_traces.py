@@ -1,7 +1,9 @@
 """Real traffic on its way into a run, and what the rest of the product makes of that run."""
 
 import json
+from datetime import datetime
 
+import pandas as pd
 import pytest
 
 import evalcore
@@ -90,6 +92,7 @@ def test_contexts_are_not_added_under_a_grade(admin):
 def test_the_rating_can_be_chosen_but_is_never_an_evaluators(admin):
     with pytest.raises(InputError, match="an evaluator's score"):
         import_traces(admin, langfuse(), "live", score="helpfulness")
+    import_traces(admin, langfuse(), "live")
     assert (
         import_traces(admin, langfuse("traces", "scores"), "live", score="reviewed").score
         == "reviewed"
@@ -209,3 +212,44 @@ def test_the_new_fields_of_an_answer_stay_metadata_where_they_are_a_teams_own(ad
     ]
     assert own["metadata"] == dict(zip(names, ("门店", "javascript:alert(1)", "fast"), strict=True))
     assert own.keys().isdisjoint(names) and "asked_at" in early["metadata"]
+
+
+def test_a_metric_of_your_own_and_a_frame_have_the_new_fields(tmp_path):
+    def is_whole(row):
+        asked = datetime.fromisoformat(row["asked_at"])
+        return (asked.hour, row["trace_url"], row["first_token_ms"]) == (
+            9,
+            "https://a.example",
+            420,
+        )
+
+    given = {
+        "question": "a",
+        "answer": "b",
+        "trace_url": "https://a.example",
+        "first_token_ms": 420,
+    }
+    with evalcore.open(tmp_path) as workspace:
+        frame = pd.DataFrame([given | {"asked_at": pd.Timestamp("2026-11-03 17:12+08:00")}])
+        workspace.import_answers(frame, "v1")
+        workspace.import_answers(workspace.reviews("v1"), "v2")
+        assert workspace.report("v2", metrics=[is_whole]).metrics["is_whole"].value == 1
+
+
+def test_a_log_that_repeats_its_earlier_turns_keeps_their_ratings(admin):
+    said = [{"role": ("user", "assistant")[n % 2], "content": str(n)} for n in range(4)]
+    rows = [{"session_id": "s", "messages": said[:n], "rating": r} for n, r in ((2, -1), (4, 1))]
+    import_traces(admin, [jsonl(rows)], "live")
+    assert [row["user_rating"] for row in turns(admin).values()] == [0, 1]
+
+
+def test_a_regenerated_answer_does_not_follow_the_one_that_it_replaced(admin):
+    common = {"conversation_id": "c", "inputs": {}}
+    rows = [
+        common | {"id": id_, "query": "q", "answer": id_, "parent_message_id": parent}
+        for id_, parent in (("a", None), ("b", "a"), ("again", "a"), ("c", "again"))
+    ]
+    import_traces(admin, [jsonl(rows)], "live", address="https://dify.example/app/1/overview")
+    last = turns(admin)["c"]
+    assert [each["content"] for each in last["history"][1::2]] == ["a", "again"]
+    assert last["trace_url"] == "https://dify.example/app/1/logs?conversation_id=c"

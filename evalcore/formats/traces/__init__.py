@@ -14,8 +14,9 @@ from evalcore.domain import limits
 from evalcore.domain.errors import InputError
 from evalcore.domain.files import File
 from evalcore.formats import decoding
+from evalcore.formats.tables.table import at_row
 from evalcore.formats.traces import chat_logs, dify, exports, langfuse, phoenix
-from evalcore.formats.traces.traffic import Export, Tool, Traffic
+from evalcore.formats.traces.traffic import BrokenRow, Export, Tool, Traffic
 
 _TOOLS = (phoenix.TOOL, dify.TOOL, langfuse.TOOL)
 _GLANCE = 5 * limits.MEGABYTE
@@ -57,6 +58,9 @@ def _exports(files: Sequence[File]) -> Iterator[Export]:
     for file in files:
         with exports.opened(file) as export:
             if not export.headers:
+                for place, row in export.rows:
+                    if isinstance(row, BrokenRow):
+                        raise at_row(place.line, row.reason)
                 continue
             first = first or (file.name, _tool(export))
             if _tool(export) is not first[1]:

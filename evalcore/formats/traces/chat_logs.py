@@ -41,11 +41,12 @@ def _read(exports: Iterable[Export], mapping: Mapping[str, str]) -> Traffic:
             else:
                 places.append(place)
                 rows.append(row)
-        table = replace(table_of(rows, list(range(len(rows)))), flat=export.flat)
         if not rows:
             continue
-        table = replace(table, lines=[place.line for place in places])
-        traffic.fields |= _examples(table)
+        table = replace(table_of(rows, [place.line for place in places]), flat=export.flat)
+        for header in table.headers:
+            traffic.fields[header] = next((r[header] for r in rows[:100] if r.get(header)), "")
+        traffic.offer(table, table.headers)
         mapped = map_columns(table, "answers", _with_usual(table, mapping))
         if not mapped.has_questions:
             reason = Message("No field holds the messages or the question. Choose it (--map).")
@@ -69,12 +70,10 @@ def _read(exports: Iterable[Export], mapping: Mapping[str, str]) -> Traffic:
                 said = next((row.pop(c) for c in chat_columns if row.get(c) is not None), None)
                 own = {c: v for c, v in row.items() if c not in sources or c == columns.METADATA}
                 traffic.turns += list(_turns(reader, own, line, said, repeats))
+    signed = user_ratings.as_thumbs(turn.answer.user_rating for turn in traffic.turns)
+    for turn in traffic.turns if signed else ():
+        turn.answer = replace(turn.answer, user_rating=signed[turn.answer.user_rating])
     return traffic
-
-
-def _examples(table: Table) -> dict[str, object]:
-    cells = {h: next((r[h] for r in table.rows[:100] if r.get(h)), "") for h in table.headers}
-    return cells | {each.path: each.example for each in paths.found_in(table, table.headers)}
 
 
 def _with_usual(table: Table, mapping: Mapping[str, str]) -> dict[str, str]:

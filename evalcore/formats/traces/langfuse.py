@@ -3,7 +3,7 @@
 import functools
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import timedelta
+from datetime import MAXYEAR, timedelta
 from typing import Any
 from urllib.parse import quote
 
@@ -119,7 +119,11 @@ def _add(traces: Traces, place: Place, given: Row, flat: bool = False) -> None:
 
 def _trace(row: Row, trace: str) -> Span:
     start, end = payloads.moment(row.get("timestamp")), None
-    if start and 0 < (seconds := values.number(row.get("latency")) or 0) < 1e6:
+    if (
+        start
+        and start.year < MAXYEAR
+        and 0 < (seconds := values.number(row.get("latency")) or 0) < 1e6
+    ):
         end = start + timedelta(seconds=seconds)
     span = Span(trace, f"t-{trace}", None, "trace", start, end)
     return _filled(span, row | {"tracename": row.get("name")})

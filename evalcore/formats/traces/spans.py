@@ -22,6 +22,7 @@ _PARTS = ("input", "output", "metadata")
 _TRACE_ID = re.compile(r'trace_?id"\s*:\s*"([^"\\]{1,200})"', re.I)
 _NEVER = datetime.min.replace(tzinfo=UTC)
 _SAMPLED = 100
+_NOTHING: Row = {}
 
 
 @dataclass(slots=True)
@@ -105,6 +106,12 @@ class Traces:
                 trace.root = _outer(trace.root, span)
         if span.kind in ("trace", "step", "llm") and span.input not in (None, "", {}, []):
             trace.top = _outer(trace.top, span)
+        root, summary = trace.root, trace.summary
+        if span.parent is None and root and summary and trace.top is summary:
+            # The root mostly repeats the summary, which would double a large export in memory.
+            root.input = None
+            root.output = summary.output if root.output == summary.output else root.output
+            summary.metadata, root.metadata = root.metadata | summary.metadata, _NOTHING
         if span.contexts is not None:
             # The same passages are retrieved again and again, and are kept once.
             same = self._texts.setdefault
@@ -123,12 +130,11 @@ class Traces:
         for key in list(self._traces):
             trace = self._traces.pop(key)
             if key not in self._broken:
-                if trace.top and len(sample) < _SAMPLED:
-                    sample.append(_parts(trace.top))
                 with self.traffic.reading(trace.place, key):
+                    if trace.top and len(sample) < _SAMPLED:
+                        sample.append(_parts(trace.top))
                     self.traffic.turns.append(self._turn(key, trace))
-        found = paths.found_in(table_of(sample, []), _PARTS)
-        self.traffic.fields = {each.path: each.example for each in found}
+        self.traffic.offer(table_of(sample, []), _PARTS)
         return self.traffic
 
     def _turn(self, key: str, trace: _Trace) -> TracedTurn:
@@ -197,7 +203,9 @@ def _contexts(trace: _Trace, top: Span) -> tuple[Context, ...] | None:
 
 
 def _bare(span: Span, **kept: Any) -> Span:
-    return Span(span.trace, span.id, span.parent, span.kind, span.start, span.end, **kept)
+    return Span(
+        span.trace, span.id, span.parent, span.kind, span.start, span.end, metadata=_NOTHING, **kept
+    )
 
 
 def _outer(old: Span | None, new: Span) -> Span:

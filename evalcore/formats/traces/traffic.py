@@ -1,7 +1,7 @@
 """What is read from any tool's export: turns, scores, and the rows that were left out."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, NamedTuple
@@ -10,7 +10,8 @@ from evalcore.domain.answers import Answer
 from evalcore.domain.errors import InputError
 from evalcore.domain.messages import Message
 from evalcore.domain.questions import Turn
-from evalcore.formats.tables.table import Row
+from evalcore.formats import paths
+from evalcore.formats.tables.table import Row, Table
 
 # "app" is whatever a team's own code sent: a user's click, or the result of a script.
 ScoreSource = Literal["user", "app", "staff", "evaluator", "unknown"]
@@ -65,6 +66,11 @@ class Traffic:
     losses: list[Loss] = field(default_factory=list)
     notes: list[Message] = field(default_factory=list)
     fields: dict[str, object] = field(default_factory=dict)
+
+    def offer(self, table: Table, columns: Iterable[str]) -> None:
+        """Add the paths into these columns. What cannot be read is reported with its row."""
+        with suppress(InputError):
+            self.fields |= {each.path: each.example for each in paths.found_in(table, columns)}
 
     @contextmanager
     def reading(self, place: Place, trace: str | None = None) -> Iterator[None]:

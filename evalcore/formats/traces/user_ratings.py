@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -51,6 +51,13 @@ def value_of(value: Any) -> float | None:
     return None
 
 
+def as_thumbs(ratings: Iterable[float | None]) -> dict[float | None, float | None]:
+    """Where a thumb down is -1, what each rating stands for: 0 is then no rating. Else empty."""
+    signed: dict[float | None, float | None] = {-1: 0.0, 0: None, 1: 1.0, None: None}
+    given = set(ratings)
+    return signed if -1 in given and given <= signed.keys() else {}
+
+
 def choose(scores: Sequence[Score], wanted: str | None, before: str | None) -> UserRatings:
     """An empty `wanted` asks for none. With None it is the one used `before`, or the likeliest."""
     automatic = {each.name for each in scores if each.source == "evaluator"}
@@ -77,9 +84,8 @@ def choose(scores: Sequence[Score], wanted: str | None, before: str | None) -> U
     name = wanted if wanted is not None else before if before is not None else _likeliest(usable)
     chosen = [each for each in usable if each.name == name]
     chosen = [each for each in chosen if each.source != "staff"] or chosen
-    given = {each.value for each in chosen if each.value is not None}
-    if -1 in given and given <= {-1, 0, 1}:
-        chosen = [replace(each, value=max(each.value, 0.0)) for each in chosen if each.value]
+    if signed := as_thumbs(each.value for each in chosen):
+        chosen = [replace(each, value=signed[each.value]) for each in chosen if each.value]
     chosen.sort(key=lambda each: (each.source != "unknown", each.at or _NEVER))
     unread = sum(s.value is None and s.name == name and s.source != "evaluator" for s in scores)
     notes = tuple(_notes(name, chosen, list(offered), unread)) if wanted != "" else ()

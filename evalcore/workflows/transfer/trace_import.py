@@ -22,7 +22,7 @@ from evalcore.store.sql import Sql
 from evalcore.workflows.transfer import import_job, trace_plan, trace_reading
 from evalcore.workflows.transfer.trace_reading import Options, ReadTraffic, Remembered
 
-_BATCH = 5_000
+_BATCH = 2_500
 _ROWS, _EXAMPLES, _LOSSES = 20, 5, 1_000
 _SECRET = "masking_secret"
 
@@ -86,39 +86,28 @@ def import_traces(
         if settings.get(sql, _SECRET) is None:
             settings.put(sql, _SECRET, secrets.token_hex(16))
     read = _read(caller, files, run_name, Options(mask, score, address, mapping or {}))
+    # DuckDB holds all of a transaction in memory, so the files and each saved turn make way.
+    # A caller that needs its files again gives a tuple.
+    if isinstance(files, list):
+        files.clear()
     import_job.reached(1, of=3)
     with caller.db.write() as sql:
         plan = trace_plan.plan(sql, run_name, read)
         run = plan.run or traffic.add_run(sql, run_name, caller.name)
-        for start in range(0, len(plan.new), _BATCH):
-            _add(sql, run, plan.new[start : start + _BATCH], caller.name)
-            import_job.reached(2, of=3)
+        outcome = _outcome(run, read, plan)
+        used = Remembered(read.ratings.name, read.address)
+        by_tool = _remembered(sql, run) | {read.tool.title: used}
+        settings.put(sql, _setting(run), {tool: asdict(each) for tool, each in by_tool.items()})
+        del read
         traffic.put_retrievals(sql, plan.retrievals)
         traffic.put_links(sql, plan.links)
         traffic.put_ratings(sql, plan.ratings)
-        used = _remembered(sql, run) | {
-            read.tool.title: Remembered(read.ratings.name, read.address)
-        }
-        settings.put(sql, _setting(run), {tool: asdict(each) for tool, each in used.items()})
+        while plan.new:
+            _add(sql, run, plan.new[:_BATCH], caller.name)
+            del plan.new[:_BATCH]
+            import_job.reached(2, of=3)
         import_job.reached(3, of=3)
-    counts = len(plan.new), plan.known, len(plan.ratings), len(read.traffic.losses)
-    done = Message(
-        "Turns in “{name}”: {added:,} added, {known:,} already there, {left_out:,} left out. "
-        "Ratings updated: {rated:,}.",
-        name=run.name,
-        **dict(zip(("added", "known", "rated", "left_out"), counts, strict=True)),
-    )
-    messages = [done, *read.losses(), *read.notes(), *plan.remarks(), read.masking()]
-    if read.tool.link and plan.new and not read.address:
-        messages.append(
-            Message(
-                "For links to the traces, import them again with {tool}'s address (--address).",
-                tool=read.tool.title,
-            )
-        )
-    found = read.masker.found if read.masker else {}
-    masked: dict[str, int] = {kind: len(each) for kind, each in found.items()}
-    return ImportedTraces(*counts, read.ratings.name or None, masked, tuple(messages))
+    return outcome
 
 
 @workflow("expert")
@@ -170,6 +159,31 @@ def preview(caller: Caller, files: Sequence[File], run_name: str, options: Optio
         warnings=tuple(read.losses()),
         losses=tuple(read.traffic.losses[:_LOSSES]),
     )
+
+
+def _outcome(run: Run, read: ReadTraffic, plan: trace_plan.Plan) -> ImportedTraces:
+    added, rated, left_out = len(plan.new), len(plan.ratings), len(read.traffic.losses)
+    done = Message(
+        "Turns in “{name}”: {added:,} added, {known:,} already there, {left_out:,} left out. "
+        "Ratings updated: {rated:,}.",
+        name=run.name,
+        added=added,
+        known=plan.known,
+        left_out=left_out,
+        rated=rated,
+    )
+    messages = [done, *read.losses(), *read.notes(), *plan.remarks(), read.masking()]
+    if read.tool.link and added and not read.address:
+        messages.append(
+            Message(
+                "For links to the traces, import them again with {tool}'s address (--address).",
+                tool=read.tool.title,
+            )
+        )
+    found = read.masker.found if read.masker else {}
+    masked: dict[str, int] = {kind: len(each) for kind, each in found.items()}
+    score = read.ratings.name or None
+    return ImportedTraces(added, plan.known, rated, left_out, score, masked, tuple(messages))
 
 
 def _read(caller: Caller, files: Sequence[File], run_name: str, options: Options) -> ReadTraffic:

@@ -33,7 +33,7 @@ class Plan:
     known: int = 0
     unmatched: int = 0
     too_late: int = 0
-    ratings: list[tuple[int, float, str | None]] = field(default_factory=list)
+    ratings: list[tuple[int, float | None, str | None]] = field(default_factory=list)
     links: list[tuple[int, str]] = field(default_factory=list)
     retrievals: list[tuple[int, Answer]] = field(default_factory=list)
 
@@ -82,6 +82,8 @@ def plan(sql: Sql, run_name: str, read: ReadTraffic) -> Plan:
         found.known += 1
         if answer.user_rating is not None:
             scores.setdefault(turn.key, Score("", "unknown", turn.key, answer.user_rating))
+        elif read.rescored and old.user_rating is not None and turn.key not in scores:
+            found.ratings.append((old.id, None, None))
         if answer.trace_url and not old.has_link:
             found.links.append((old.id, answer.trace_url))
         if answer.contexts is not None and not old.has_contexts:

@@ -43,7 +43,10 @@ class Remembered:
 
 @dataclass(frozen=True, slots=True)
 class ReadTraffic:
-    """`scores` are the users' ratings, by the key of their turn or the id of their span."""
+    """`scores` are the users' ratings, by the key of their turn or the id of their span.
+
+    It is `rescored` if the run's ratings so far were taken from a score of another name.
+    """
 
     tool: Tool
     traffic: Traffic
@@ -52,6 +55,7 @@ class ReadTraffic:
     scores: dict[str, Score]
     address: str | None
     masker: Masker | None
+    rescored: bool
 
     def masked(self, text: str) -> str:
         return self.masker.text(text) if self.masker else text
@@ -126,7 +130,9 @@ def read(
         turn.key, turn.follows = keys.name(turn.key), turn.follows and keys.name(turn.follows)
         if options.mask:
             _mask(turn, masker)
-        turns[turn.key] = turn
+        # A log may repeat a turn as the history of the next, without its rating and contexts.
+        if turn.key not in turns or answer.contexts is not None or answer.user_rating is not None:
+            turns[turn.key] = turn
     scores = {
         keys.name(target): replace(score, comment=masker.text(score.comment))
         if options.mask and score.comment
@@ -134,7 +140,8 @@ def read(
         for target, score in ratings.by_target.items()
     }
     used = masker if options.mask else None
-    return ReadTraffic(tool, traffic, list(turns.values()), ratings, scores, address, used)
+    rescored = bool(last.score) and ratings.name != last.score
+    return ReadTraffic(tool, traffic, [*turns.values()], ratings, scores, address, used, rescored)
 
 
 def _checked(address: str) -> str | None:
