@@ -2,14 +2,13 @@
 
 import functools
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from datetime import MAXYEAR, timedelta
-from typing import Any
 from urllib.parse import quote
 
 from evalcore.domain.errors import InputError
 from evalcore.formats import values
-from evalcore.formats.tables.table import Row
+from evalcore.formats.tables.table import Row, fold
 from evalcore.formats.traces import payloads, user_ratings
 from evalcore.formats.traces.spans import Kind, Span, Traces
 from evalcore.formats.traces.traffic import (
@@ -49,22 +48,18 @@ _PAYLOADS = ("input", "output")
 _OTHER_LISTS = {"comments", "toolcalls", "toolcallnames"}
 
 
-def _key(header: str) -> str:
-    """The tables and the API write `traceId`, and blob storage writes `trace_id`."""
-    return header.replace("_", "").lower()
-
-
 @functools.lru_cache(maxsize=100)
 def _sorted_out(headers: tuple[str, ...]) -> tuple[list[tuple[str, str]], list[str]]:
     """The headers that are read, each with its key, and those that may be the names of scores."""
-    keys = {header: _key(header) for header in headers}
+    # The tables and the API write `traceId`, and blob storage writes `trace_id`.
+    keys = {header: fold(header) for header in headers}
     others = [h for h, key in keys.items() if key not in _READ and key not in _OTHER_LISTS]
     return [(header, key) for header, key in keys.items() if key in _READ], others
 
 
 def _recognises(headers: Iterable[str]) -> bool:
     given = set(headers)
-    keys = set(map(_key, given))
+    keys = set(map(fold, given))
     own = keys & {"htmlpath", "bookmarked", "projectid"} or given & {"sessionId", "userId"}
     is_trace = keys >= {"id", "timestamp", "input"} and (own or keys >= {"name", "sessionid"})
     return bool(
@@ -75,7 +70,7 @@ def _recognises(headers: Iterable[str]) -> bool:
     )
 
 
-def _is_score(keys: Any) -> bool:
+def _is_score(keys: Container[str]) -> bool:
     has_value = "value" in keys or "stringvalue" in keys
     return has_value and "name" in keys and ("traceid" in keys or "datatype" in keys)
 
