@@ -1,6 +1,6 @@
 """The turns in a run of traffic, as a later import needs them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -84,7 +84,7 @@ def put_retrievals(sql: Sql, answers: Sequence[tuple[int, Answer]]) -> None:
     _update(sql, rows, ", ".join(changes))
 
 
-def _update(sql: Sql, rows: Sequence[dict[str, object]], changes: str) -> None:
+def _update(sql: Sql, rows: Sequence[Mapping[str, object]], changes: str) -> None:
     """A new `score_key` has users' metrics and the run's reports worked out again."""
     for start in range(0, len(rows), 10_000):
         batch = rows[start : start + 10_000]
