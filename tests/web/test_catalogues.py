@@ -1,6 +1,7 @@
 """Every text for users has its Chinese, once, with the same placeholders."""
 
 import ast
+import re
 import string
 import tomllib
 from collections import defaultdict
@@ -84,3 +85,20 @@ def test_one_of_something_is_singular_in_english():
         translate("Import {count:,} {count:question|questions}", "en", {"count": n}) for n in (1, 2)
     ]
     assert said == ["Import 1 question", "Import 2 questions"]
+
+
+def test_the_chinese_keeps_to_the_glossary():
+    # Each retired word, with the English in which it is wrong. Some are right in another sense.
+    retired = {
+        "上下文": "^(?!.*context window)",
+        "^运行$|[这整两某一][次条]运行|的运行|运行(“|名称|记录)": "",
+        "审核|评审(?!项)|[有无]支持|现文|用户评分|您": "",
+        "通过": "approv",
+        "任务": r"\b(job|work)\b",
+    }
+    assert [
+        zh
+        for en, zh in chinese().items()
+        for word, where in retired.items()
+        if re.search(word, zh) and re.search(where, en, re.IGNORECASE)
+    ] == []
