@@ -247,3 +247,10 @@ def test_a_request_and_its_reply_nested_in_a_log():
     row = {"id": 7, "input": {"messages": chat("a", "b", "c")}, "output": {"content": "d"}}
     for found in (read(jsonl([row])), read(jsonl([row]), messages="input.messages")):
         assert [(t.question, t.answer.text, len(t.history)) for t in found.turns] == [("c", "d", 2)]
+
+
+def test_a_first_line_that_is_cut_costs_one_row():
+    whole = langfuse("traces")[0].content
+    for content in (whole[30:], whole[:30] + whole[whole.index(b"\n") :]):
+        found = read(File("cut.jsonl", content))
+        assert (len(found.turns), [loss.place.line for loss in found.losses]) == (4, [1])

@@ -97,7 +97,7 @@ def each_value(text: TextIO) -> Iterator[tuple[int, str, Any]]:
 
     A line that cannot be read has a `Message` as its value. An element is not checked for limits.
     """
-    if _is_jsonl(text):
+    if _is_jsonl(text) or _is_jsonl_below_a_cut(text):
         for number, line in _lines(text):
             try:
                 yield number, line, parse(line)
@@ -166,6 +166,14 @@ def _is_jsonl(text: TextIO) -> bool:
     more = any(not _GAP.fullmatch(line) for line in text)
     text.seek(0)
     return more and first.startswith("{") and first.rstrip(",").endswith("}")
+
+
+def _is_jsonl_below_a_cut(text: TextIO) -> bool:
+    """Whether all but the first line look like JSONL, as in a log that was split by size."""
+    head = [line.rstrip() for line in islice(text, 4) if line.strip()]
+    text.seek(0)
+    whole = all(line.startswith("{") and line.endswith("}") for line in head[1:])
+    return len(head) > 1 and whole and not head[0].endswith("[")
 
 
 def _lines(text: TextIO) -> Iterator[tuple[int, Any]]:
