@@ -74,6 +74,17 @@ def test_people_correct_the_judge_a_round_at_a_time(admin, workspace):
         assert sql.value("SELECT count(*) FROM paired_strata") == 0
 
 
+def test_people_can_compare_runs_that_no_judge_has_rated(admin, workspace):
+    for run, wrong in (("base", range(9)), ("new", ())):
+        add_run(admin, [each | {"verdicts": []} for each in answers(run, 10, wrong)], run)
+    decided = decide(compare_runs(admin, "base", "new"))
+    assert (decided.answer, decided.rubric, decided.draw) == ("unknown", "correctness", 10)
+    draw_paired_audit(admin, "new", "base", 8)
+    PairedReviewer(workspace).grade_all()
+    decided = decide(compare_runs(admin, "base", "new", metrics=[CORRECTED]))
+    assert (decided.answer, decided.by_people, decided.next_step) == ("better", True, None)
+
+
 def test_paired_grades_leave_a_runs_own_figures_alone(admin, workspace):
     add_runs(admin, 12, base_wrong=range(4))
     draw_paired_audit(admin, "new", "base", 11, seed=1)
