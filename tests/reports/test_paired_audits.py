@@ -20,8 +20,8 @@ from tests.support.rows import jsonl
 CORRECTED = "correctness_corrected"
 
 
-def compared(admin, runs=("base", "new")):
-    return compare_runs(admin, *runs, metrics=["correctness", CORRECTED])
+def compared(admin, runs=("base", "new"), metrics=(CORRECTED,)):
+    return compare_runs(admin, *runs, metrics=metrics)
 
 
 def failed(gate):
@@ -30,7 +30,7 @@ def failed(gate):
 
 def test_people_correct_the_judge_a_round_at_a_time(admin, workspace):
     add_runs(admin, 60, base_wrong=range(20), same=range(40, 60))
-    before = decide(compared(admin))
+    before = decide(compared(admin, metrics=["correctness", CORRECTED]))
     assert (before.answer, before.by_people, before.draw) == ("better", False, 30)
     assert "by the judge alone, on 60 of 60 questions" in before.sentence
 
@@ -49,10 +49,11 @@ def test_people_correct_the_judge_a_round_at_a_time(admin, workspace):
     seen += reviewer.grade_all()
     assert {left.split()[2] for left, _ in seen} == {"base", "new"}
     assert all(int(left.split()[1]) < 40 for left, _ in seen)
-    first = compared(admin).metrics[CORRECTED]
+    found = compared(admin)
+    first = found.metrics[CORRECTED]
     assert (first.difference.value, first.difference.n) == (pytest.approx(20 / 60), 12)
     assert (first.outcome, first.worse, first.base.value) == ("better", 0, None)
-    assert "corrected by people on 12 of 60 questions" in decide(compared(admin)).sentence
+    assert "corrected by people on 12 of 60 questions" in decide(found).sentence
     turned = compared(admin, ("new", "base")).metrics[CORRECTED]
     assert (turned.outcome, turned.difference.high) == (
         "worse",
@@ -189,5 +190,6 @@ def test_the_commands_draw_and_report(command, tmp_path):
     said = command("audit", "--run", "new", "--against", "base", "--size", 4, "--seed", 7).stdout
     assert "drew 4 with seed 7. 10 of the audit's 14 questions are graded" in said
     assert "/review?run=new&against=base&mode=paired&rubric=correctness" in said
-    assert "corrected by people on 10 of 20" in command("compare", "base", "new").stdout
+    said = command("compare", "base", "new", "--metric", CORRECTED).stdout
+    assert "corrected by people on 10 of 20" in said
     assert "of the audit's 13 answers" in command("audit", "--run", "new", "--size", 3).stdout
