@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from urllib.parse import quote
 
-from playwright.sync_api import Page
+from playwright.sync_api import Page, expect
 
 import evalcore
 from tests.support.chromium import chromium, new_page, settle, type_in, visit
@@ -74,9 +74,13 @@ def take_paired_card(page: Page, url: str, ws: evalcore.Workspace, language: str
     ws.run(f"{run}-bm25", set_name=set_name, target="baseline")
     audit = ws.audit(f"{run}-bm25", 20, against=f"{run}-v1", seed=1)
     visit(page, url + audit.rubrics["correctness"].path)
-    while page.locator(".settled").count():
+    card = page.get_by_test_id("paired-card")
+    expect(card).to_be_visible()
+    while card.locator(".settled").count():
+        question = card.get_attribute("data-question") or ""
+        page.wait_for_timeout(500)  # The card ignores a key that comes too soon.
         page.keyboard.press("s")
-        page.wait_for_timeout(1000)
+        expect(card).not_to_have_attribute("data-question", question)
     take(page, "paired", language)
 
 

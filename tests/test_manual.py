@@ -17,6 +17,8 @@ from evalcore.cli.main import app
 from evalcore.client import route_schemas
 from evalcore.runtime.caller import owner
 from evalcore.runtime.workspace import Workspace
+from evalcore.translation import chinese
+from evalcore.web.screens import SCREENS
 from evalcore.workflows.admin import example
 from tests.support import manual
 
@@ -47,8 +49,36 @@ def test_a_pages_commands_are_accepted_and_its_links_lead_somewhere(page):
         while hasattr(command, "commands"):
             command = command.commands[words.pop(0)]
         command.make_context(command.name, words)
-    for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
-        assert (page.parent / link).exists(), link
+    links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+    for path, anchor in links:
+        target = page.parent / (path or page.name)
+        assert target.exists(), path
+        assert not anchor or anchor in manual.anchors(target), f"{path}#{anchor}"
+
+
+@pytest.mark.parametrize("readme", ["README.md", "README.zh.md"])
+def test_a_readme_links_every_page_in_its_language(readme):
+    pages = [
+        page.name for page in ROOT.glob("docs/*.md") if (".zh." in page.name) == (".zh." in readme)
+    ]
+    assert pages
+    assert [name for name in pages if f"(docs/{name}" not in manual.text_of(readme)] == []
+
+
+@pytest.mark.parametrize("page", sorted(ROOT.glob("docs/*.zh.md")), ids=lambda page: page.name)
+def test_a_chinese_page_names_things_as_the_screens_do(page):
+    named = set(re.findall(r"\*\*(.+?)\*\*", page.read_text(encoding="utf-8")))
+    assert named
+    assert named - set(chinese().values()) == set()
+
+
+def test_the_manual_lists_each_screen_with_its_address_and_tabs():
+    rows = re.findall(r"\| ([\w ]+) \| `/(\w*)` \|(.*?)\|", manual.text_of("docs/screens.md"))
+    assert [(title, path or "home") for title, path, _ in rows] == [
+        (screen.title, path) for path, screen in SCREENS.items()
+    ]
+    for (*_, listed), screen in zip(rows, SCREENS.values(), strict=True):
+        assert [tab.title for tab in screen.tabs.values() if tab.title not in listed] == []
 
 
 @pytest.mark.parametrize("name", ["commands", "server"])

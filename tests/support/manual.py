@@ -11,6 +11,13 @@ def text_of(name):
     return (ROOT / name).read_text(encoding="utf-8")
 
 
+def anchors(page):
+    """What may follow `#` in a link to the page, as GitHub makes it from each heading."""
+    prose = re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    headings = re.findall(r"^#+ (.+)", prose, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
+
+
 def shell_lines(text):
     """The commands in a page's `sh` and `yaml` blocks, with continued lines joined."""
     blocks = re.findall(r"^ *```(?:sh|yaml)\n(.*?)```", text, re.DOTALL | re.MULTILINE)
