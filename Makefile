@@ -55,10 +55,11 @@ screenshots: setup
 
 .venv/.app: requirements.txt pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install -r requirements.txt
-	$(BIN)/python -m pip install --no-deps -e .
+	$(BIN)/python install.py -r requirements.txt -e .
 	touch $@
 
+# uv compiles nothing, which would slow the first tests. A few packages hold files that do not compile.
 .venv/.tools: .venv/.app tests/requirements.txt
-	$(BIN)/python -m pip install -r requirements.txt -r tests/requirements.txt
+	$(BIN)/python install.py -r requirements.txt -r tests/requirements.txt
+	$(BIN)/python -m compileall -qq -j 0 .venv/lib || true
 	touch $@
