@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from evalcore.cli.connection import call, local_folder
+from evalcore.cli.connection import call, local_folder, named_folder
 from evalcore.cli.options import argument, option
 from evalcore.cli.terminal import show, write_file
 from evalcore.client.console import say
-from evalcore.domain.errors import InputError
+from evalcore.client.files import check_output
 from evalcore.domain.roles import Role
 
 commands = typer.Typer()
@@ -27,11 +27,9 @@ _LINK_HELP = "Put the server's address before this link. It sets the password, o
 @commands.command()
 def backup(file: Backup) -> None:
     """Save the whole workspace, without its keys, to one file. People can go on working."""
-    from evalcore.runtime.workspace import DATABASE_FILE
     from evalcore.workflows.admin import backups
 
-    if file.name == DATABASE_FILE and file.exists():
-        raise InputError("{path} is a workspace's own database. Choose another name.", path=file)
+    check_output(file, named_folder())
     write_file(call(backups.back_up).content, file)
     say(f"Backed up to {file}.")
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 import evalcore
-from evalcore.client.console import Interrupted, say
-from evalcore.domain.errors import InputError, WorkError
+from evalcore.client.console import say
+from evalcore.domain.errors import InputError
 
 if TYPE_CHECKING:
     from evalcore.client.connection import Connection
@@ -34,11 +34,8 @@ def connect(folder: Path | None = None, url: str | None = None) -> Iterator["Con
     token = os.environ.get("EVALCORE_TOKEN", "").strip()
     if url and not (token and token.isascii()):
         raise InputError("--server needs an API token in EVALCORE_TOKEN.")
-    try:
-        with connection.connect(Server(url, token) if url else folder or local_folder(), say) as to:
-            yield to
-    except Interrupted:
-        raise WorkError("Cancelled. Run the same command again to do what is missing.") from None
+    with connection.connect(Server(url, token) if url else folder or local_folder(), say) as to:
+        yield to
 
 
 def workspace() -> "evalcore.Workspace":
@@ -52,8 +49,12 @@ def call(workflow: "Callable[Concatenate[Caller, P], R]", /, *args: P.args, **kw
 
 
 def local_folder() -> Path:
-    from evalcore.runtime.workspace import default_folder
-
     if Chosen.server:
         raise InputError("This command works on a workspace folder, not through --server.")
+    return named_folder()
+
+
+def named_folder() -> Path:
+    from evalcore.runtime.workspace import default_folder
+
     return Chosen.folder.expanduser().resolve() if Chosen.folder else default_folder()

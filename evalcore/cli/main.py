@@ -13,7 +13,8 @@ from evalcore.bundle import ROOT
 from evalcore.cli import admin, audits, files, gate, improvement, judging, reports, runs, versions
 from evalcore.cli.connection import Chosen, local_folder
 from evalcore.cli.options import option
-from evalcore.client.console import say
+from evalcore.cli.signals import stopping_cleanly
+from evalcore.client.console import NOTHING_IMPORTED, RESUMABLE, say
 from evalcore.domain.errors import EvalcoreError, InputError
 
 app = typer.Typer(
@@ -30,6 +31,7 @@ app.add_typer(files.exporting, name="export")
 
 @app.callback()
 def _options(
+    context: typer.Context,
     workspace: Annotated[
         Path | None,
         option("--workspace DIR", "The workspace. Default: $EVALCORE_WORKSPACE, else ~/.evalcore."),
@@ -42,6 +44,11 @@ def _options(
     if workspace and server:
         raise typer.BadParameter("Give --workspace or --server, not both.")
     Chosen.folder, Chosen.server = workspace, server
+    # The server has handlers of its own.
+    if (command := context.invoked_subcommand) != "serve":
+        context.with_resource(
+            stopping_cleanly(NOTHING_IMPORTED if command == "import" else RESUMABLE)
+        )
 
 
 @app.command()

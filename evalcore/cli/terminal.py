@@ -7,8 +7,9 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from evalcore.cli.connection import named_folder
 from evalcore.client.console import printable
-from evalcore.domain.errors import WorkError
+from evalcore.client.files import write_output
 from evalcore.stats.estimate import Estimate
 
 
@@ -27,12 +28,7 @@ def write_file(content: bytes, path: Path | None) -> None:
         sys.stdout.buffer.write(content)
         sys.stdout.buffer.flush()
         return
-    try:
-        path.write_bytes(content)
-    except OSError as error:
-        raise WorkError(
-            "{path} cannot be written: {cause}", path=str(path), cause=error.strerror
-        ) from error
+    write_output(content, path, named_folder())
 
 
 def _as_dict(value: Any) -> dict[str, Any]:

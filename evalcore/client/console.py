@@ -4,19 +4,22 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import partial
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C stopped work that keeps what it has saved, and can be resumed."""
+NOTHING_IMPORTED = "Cancelled. Nothing was imported."
+RESUMABLE = "Cancelled. Run the same command again to do what is missing."
+# What a command must tell its user if it is stopped now.
+if_stopped = ContextVar("if_stopped", default=RESUMABLE)
 
 
 def say(*messages: str) -> None:
-    for message in messages:
-        print(printable(message), file=sys.stderr)
+    # The terminal may have been closed, and that must not stop the clearing up.
+    with suppress(OSError):
+        for message in messages:
+            print(printable(message), file=sys.stderr)
 
 
 def printable(text: str) -> str:
@@ -40,7 +43,4 @@ def progress_bar(total: int | None = None) -> Iterator[Callable[..., None]]:
     console = Console(stderr=True, force_terminal=True, force_jupyter=False)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(*columns, console=console, disable=not is_watched()) as bar:
-        try:
-            yield partial(bar.update, bar.add_task("", total=total))
-        except KeyboardInterrupt:
-            raise Interrupted from None
+        yield partial(bar.update, bar.add_task("", total=total))

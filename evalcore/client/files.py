@@ -1,14 +1,18 @@
-"""Reading the user's files and folders, to send them to a workspace."""
+"""Reading the user's files and folders for a workspace, and writing the files that they ask for."""
 
+import errno
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from evalcore.domain import limits
-from evalcore.domain.errors import InputError
+from evalcore.domain.errors import InputError, WorkError
 from evalcore.domain.files import File
 
 # A large folder goes in by parts, so that it is never all in memory or in one request.
 _BATCH_BYTES = 64 * limits.MEGABYTE
+# A name such as /dev/stdout stands for an open stream, which cannot be replaced.
+_STREAM_FOLDERS = Path("/dev"), Path("/dev/fd")
 
 
 def read_file(path: Path, name: str | None = None) -> File:
@@ -21,6 +25,33 @@ def read_file(path: Path, name: str | None = None) -> File:
         ) from error
     limit = limits.FILE_BYTES // limits.MEGABYTE
     raise InputError("{path} is larger than the limit of {limit} MB.", path=str(path), limit=limit)
+
+
+def check_output(path: Path, workspace: Path) -> None:
+    from evalcore.runtime.workspace_files import is_own_file
+
+    if is_own_file(path, workspace):
+        raise InputError(
+            "{path} is one of a workspace's own files. Choose another name.", path=str(path)
+        )
+
+
+def write_output(content: bytes, path: Path, workspace: Path) -> None:
+    """The file appears whole or not at all. A link is written through."""
+    from evalcore.store.whole_files import write_whole
+
+    check_output(path, workspace)
+    try:
+        if path.exists() and (not path.is_file() or path.parent in _STREAM_FOLDERS):
+            path.write_bytes(content)
+        elif path.exists() and not os.access(path, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+        else:
+            write_whole(Path(os.path.realpath(path)), content)
+    except OSError as error:
+        raise WorkError(
+            "{path} cannot be written: {cause}", path=str(path), cause=error.strerror
+        ) from error
 
 
 def read_table(path: Path) -> File:

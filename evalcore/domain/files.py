@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
 from itertools import groupby
-from typing import Literal
+from typing import ClassVar, Literal
 
 from evalcore.domain.messages import Message
 
@@ -15,6 +15,13 @@ class File:
 
     name: str
     content: bytes
+
+    # A file in a reply has one field more, and can be sent back as it came.
+    __pydantic_config__: ClassVar[dict[str, str]] = {
+        "extra": "ignore",
+        "ser_json_bytes": "base64",
+        "val_json_bytes": "base64",
+    }
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,8 @@ and finding what has no result yet.
 import logging
 import threading
 import uuid
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from evalcore.domain.errors import EvalcoreError, InputError, NotFoundError
@@ -87,6 +88,7 @@ class JobRunner:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._jobs: dict[str, Progress] = {}
+        self._calls: dict[str, Progress] = {}
         self._running: dict[Hashable, tuple[Progress, threading.Thread]] = {}
 
     def start(
@@ -115,7 +117,18 @@ class JobRunner:
             thread.start()
         return job.status
 
+    @contextmanager
+    def stoppable(self, name: str) -> Iterator[Progress]:
+        """Let work on the caller's thread be cancelled by this name. It is in no list of jobs."""
+        self._calls[name] = progress = Progress()
+        try:
+            yield progress
+        finally:
+            self._calls.pop(name, None)
+
     def get(self, job_id: str) -> Progress:
+        if call := self._calls.get(job_id):
+            return call
         with self._lock:
             if job_id not in self._jobs:
                 raise NotFoundError("That job has ended. Start it again to do what is missing.")

@@ -7,9 +7,10 @@ import json
 import threading
 
 from evalcore.domain.errors import InputError, WorkError
-from evalcore.runtime.workspace import Workspace, write_private
+from evalcore.runtime.workspace import Workspace
+from evalcore.runtime.workspace_files import KEYS_FILE
+from evalcore.store.whole_files import write_whole
 
-_FILE = "keys.json"
 _writing = threading.Lock()
 
 
@@ -37,13 +38,13 @@ def save_key(workspace: Workspace, slot: str, address: str | None, key: str) -> 
         if key and address:
             saved[slot] = {"address": address, "key": key}
         try:
-            write_private(workspace.folder / _FILE, json.dumps(saved))
+            write_whole(workspace.folder / KEYS_FILE, json.dumps(saved).encode(), private=True)
         except OSError as error:
             raise WorkError("The key could not be saved: {cause}", cause=error.strerror) from error
 
 
 def _saved_keys(workspace: Workspace) -> dict[str, dict[str, str]]:
     try:
-        return dict(json.loads((workspace.folder / _FILE).read_text(encoding="utf-8")))
+        return dict(json.loads((workspace.folder / KEYS_FILE).read_text(encoding="utf-8")))
     except FileNotFoundError:
         return {}

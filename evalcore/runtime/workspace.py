@@ -2,7 +2,9 @@
 
 import json
 import os
-from contextlib import ExitStack
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
@@ -12,11 +14,18 @@ from filelock import FileLock, Timeout
 from evalcore.domain.errors import WorkError
 from evalcore.models import local
 from evalcore.runtime.job_runner import JobRunner
+from evalcore.runtime.workspace_files import (
+    DATABASE_FILE,
+    LOCK_FILE,
+    SERVER_FILE,
+    finish_restore,
+    remove_leftovers,
+)
 from evalcore.store import settings
 from evalcore.store.database import Database
+from evalcore.store.whole_files import write_whole
 
-DATABASE_FILE = "evalcore.duckdb"
-_SERVER_FILE = "server.json"
+_ANNOUNCE_SECONDS = 1.0
 
 
 class BusyError(WorkError):
@@ -46,9 +55,32 @@ class Workspace:
 
     def announce(self, server: Server) -> None:
         """Tell commands where this process serves, until it closes the workspace."""
-        path = self.folder / _SERVER_FILE
-        write_private(path, json.dumps(asdict(server)))
+        path = self.folder / SERVER_FILE
+
+        def write() -> None:
+            write_whole(path, json.dumps(asdict(server)).encode(), private=True)
+
+        def write_if_lost() -> None:
+            with suppress(OSError):
+                if running_server(self.folder) != server:
+                    write()
+
+        write()
         self._opened.callback(path.unlink, missing_ok=True)
+        self.repeat(write_if_lost, _ANNOUNCE_SECONDS)
+
+    def repeat(self, chore: Callable[[], object], seconds: float) -> None:
+        """Do the chore on a thread after each such pause, until the workspace is closed."""
+        closing = threading.Event()
+
+        def loop() -> None:
+            while not closing.wait(seconds):
+                chore()
+
+        thread = threading.Thread(target=loop, daemon=True)
+        thread.start()
+        self._opened.callback(thread.join)
+        self._opened.callback(closing.set)
 
     def close(self) -> None:
         self._opened.close()
@@ -65,11 +97,16 @@ def default_folder() -> Path:
 
 
 def lock_folder(folder: Path, wait: float = 0) -> ExitStack:
-    """Take the workspace's lock. The system releases it however this process ends."""
+    """Take the workspace's lock. The system releases it however this process ends.
+
+    What a killed process left undone is then put right.
+    """
     held = ExitStack()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        held.enter_context(FileLock(folder / "evalcore.lock", timeout=wait, thread_local=False))
+        held.enter_context(FileLock(folder / LOCK_FILE, timeout=wait, thread_local=False))
+        finish_restore(folder)
+        remove_leftovers(folder)
     except Timeout:
         raise BusyError(
             "The workspace {folder} is in use by another Evalcore server or command. "
@@ -77,26 +114,17 @@ def lock_folder(folder: Path, wait: float = 0) -> ExitStack:
             folder=str(folder),
         ) from None
     except OSError as error:
+        held.close()
         raise WorkError(
             "{folder} cannot be used as a workspace: {cause}",
             folder=str(folder),
             cause=error.strerror,
         ) from error
-    # A server that was killed leaves its address behind.
-    (folder / _SERVER_FILE).unlink(missing_ok=True)
     return held
 
 
 def running_server(folder: Path) -> Server | None:
     try:
-        return Server(**json.loads((folder / _SERVER_FILE).read_text(encoding="utf-8")))
-    except FileNotFoundError:
+        return Server(**json.loads((folder / SERVER_FILE).read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError):
         return None
-
-
-def write_private(path: Path, text: str) -> None:
-    """Replace a file in one step with one that only its owner can read."""
-    partial = path.with_name(f"{path.name}.partial")
-    with open(partial, "w", encoding="utf-8", opener=lambda p, f: os.open(p, f, 0o600)) as file:
-        file.write(text)
-    partial.replace(path)

@@ -4,17 +4,19 @@ import functools
 import inspect
 import logging
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib.metadata import version
 from typing import Any
 
 from pydantic import create_model
 from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
+from starlette.datastructures import Headers
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from evalcore.client.route_schemas import ERRORS, PREFIX, routes, schema_of
+from evalcore.client.route_schemas import ERRORS, MINIMAL, PREFIX, routes, schema_of
+from evalcore.client.stopping import CALL_HEADER, run_call
 from evalcore.domain import errors, limits
 from evalcore.runtime.caller import WORKFLOWS, Caller, owner
 from evalcore.web import host
@@ -23,7 +25,6 @@ from evalcore.workflows.accounts import identity
 
 # Room for the largest file in base64.
 _BODY_BYTES = limits.FILE_BYTES * 3 // 2
-_PIECE = limits.MEGABYTE
 _log = logging.getLogger(__name__)
 
 
@@ -39,11 +40,11 @@ async def _respond(request: Request) -> Response:
             return _error(405, "Every route takes POST.")
         caller.require(WORKFLOWS[workflow].role)
         body = await bounded_body(request, _BODY_BYTES)
-        result = await run_in_threadpool(_call, workflow, caller, body)
-        # In one piece, a large export would be copied twice more on its way out.
-        pieces = (result[start : start + _PIECE] for start in range(0, len(result), _PIECE))
-        length = {"Content-Length": str(len(result))}
-        return StreamingResponse(pieces, headers=length, media_type="application/json")
+        length, pieces = await run_in_threadpool(_call, workflow, caller, body, request.headers)
+        headers = {"Content-Length": str(length)}
+        return StreamingResponse(pieces, headers=headers, media_type="application/json")
+    except ClientDisconnect:
+        raise
     except errors.EvalcoreError as error:
         statuses = (code for code, kind in ERRORS.items() if isinstance(error, kind))
         return _error(next(statuses, 503), error.message)
@@ -60,10 +61,14 @@ def _caller(authorization: str) -> Caller:
     return identity.holder_of(host.workspace(), "token", token)
 
 
-def _call(workflow: Callable[..., Any], caller: Caller, body: bytearray) -> memoryview:
-    arguments = schema_of(workflow).read_arguments(body)
+def _call(
+    workflow: Callable[..., Any], caller: Caller, body: bytearray, headers: Headers
+) -> tuple[int, Iterator[bytes]]:
+    schema = schema_of(workflow)
+    arguments = schema.read_arguments(body)
     body.clear()
-    return memoryview(schema_of(workflow).write_result(workflow(caller, **arguments)))
+    result = run_call(workflow, caller, headers.get(CALL_HEADER), **arguments)
+    return schema.write_result(result, minimal=MINIMAL in headers.get("prefer", ""))
 
 
 @functools.cache
@@ -95,7 +100,16 @@ def _openapi() -> dict[str, Any]:
             dependencies=[Depends(HTTPBearer())],
             openapi_extra={"x-least-role": role},
         )(endpoint)
-    return app.openapi()
+    document = app.openapi()
+    file = document["components"]["schemas"]["File"]["properties"]
+    file["content"]["description"] = "URL-safe base64. In an argument, standard base64 will do too."
+    file["base64"] = {
+        "type": "string",
+        "contentEncoding": "base64",
+        "readOnly": True,
+        "description": "The same bytes in standard base64.",
+    }
+    return document
 
 
 def _error(status: int, text: str) -> Response:

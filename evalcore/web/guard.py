@@ -1,9 +1,11 @@
 """Checks on every request and websocket, before Streamlit or a route sees it."""
 
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import ClientDisconnect
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.types import Message as Event
@@ -48,7 +50,9 @@ class Guard:
             app = (
                 PlainTextResponse(refusal, 403) if scope["type"] == "http" else WebSocketClose(1008)
             )
-        await app(scope, receive, send_with_headers)
+        # A client that leaves amid its request is owed no answer, and is no fault of ours.
+        with suppress(ClientDisconnect):
+            await app(scope, receive, send_with_headers)
 
 
 async def _refusal(scope: Scope) -> str | None:

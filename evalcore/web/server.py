@@ -21,7 +21,7 @@ from evalcore.web.accounts import sign_in_routes
 from evalcore.web.components import cards
 from evalcore.web.i18n import t
 from evalcore.workflows.accounts import identity
-from evalcore.workflows.admin import example
+from evalcore.workflows.admin import daily_backups, example
 
 # With `pages/` beside the main script, Streamlit would run a deep link without the shell, and so
 # without sign-in. That is why the shell lives here.
@@ -69,6 +69,7 @@ def _start(workspace: Workspace) -> None:
     address = _WILDCARDS.get(address, address)
     url = f"http://{f'[{address}]' if ':' in address else address}:{st.get_option('server.port')}"
     workspace.announce(Server(url, host.OWNER_TOKEN))
+    daily_backups.keep(workspace)
     for name in _SLOW_IMPORTS:
         importlib.import_module(name)
     # What is loaded by now is never freed, so later garbage collections can skip it.

@@ -2,29 +2,65 @@ import shlex
 
 import streamlit as st
 
+from evalcore.domain import limits
 from evalcore.web import navigation
+from evalcore.web.display import when
 from evalcore.web.i18n import plain, t
 from evalcore.web.notices import attempt, done
 from evalcore.web.visitor import caller, identify
-from evalcore.workflows.admin import archive, backups
+from evalcore.workflows.admin import archive, backups, daily_backups
 
 navigation.heading("workspace")
 
+
+def show_backups() -> None:
+    daily = daily_backups.standing(caller())
+    if daily.failure:
+        st.error(
+            t(
+                "The daily backup failed at {time}. It is tried again every hour. {cause}",
+                time=when(daily.failure.at),
+                cause=daily.failure.cause,
+            ),
+            icon=":material/error:",
+        )
+    if daily.last:
+        size = daily.last.size / limits.MEGABYTE
+        last = t("Last good backup: {time} ({size:,.0f} MB).", time=when(daily.last.at), size=size)
+        (st.info if daily.failure else st.success)(last, icon=":material/history:")
+    else:
+        st.info(t("This folder has no daily backup yet."), icon=":material/history:")
+    st.write(
+        t(
+            "A backup is one file with all the work saved here, and no keys. The server makes and "
+            "checks one a day, and keeps the last {days} days. A folder on another disk is safest.",
+            days=daily_backups.DAYS_KEPT,
+        )
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = st.text_input(t("Folder on the server"), str(daily.folder))
+        pressed = st.button(t("Back up to this folder"))
+        visitor = identify()
+        st.download_button(
+            t("Download a backup"),
+            lambda: backups.back_up(visitor()).content,
+            "evalcore-backup.duckdb",
+            icon=":material/download:",
+            on_click="ignore",
+        )
+    if pressed:
+        with attempt():
+            with st.spinner(t("Backing up…")):
+                daily_backups.back_up_to(caller(), chosen)
+            done(t("Backed up. Daily backups go to this folder."))
+    st.caption(t("To go back to a backup, stop the server and run this with its file:"))
+    folder, file = caller().workspace.folder, daily.last.path if daily.last else "FILE"
+    words = ["evalcore", "--workspace", str(folder), "restore", str(file)]
+    st.code(shlex.join(words), language=None, wrap_lines=True)
+
+
 if caller().can("admin"):
-    st.write(t("A backup is one file with all the work saved here. It holds no keys."))
-    visitor = identify()
-    st.download_button(
-        t("Download a backup"),
-        lambda: backups.back_up(visitor()).content,
-        "evalcore-backup.duckdb",
-        icon=":material/download:",
-        on_click="ignore",
-    )
-    st.caption(
-        t("To go back to one, stop the server and run this, with the backup in place of FILE:")
-    )
-    folder = str(caller().workspace.folder)
-    st.code(shlex.join(["evalcore", "--workspace", folder, "restore", "FILE"]), language=None)
+    show_backups()
 
 st.subheader(t("Archive"))
 st.write(t("Archiving hides something until you restore it. Nothing is lost."))

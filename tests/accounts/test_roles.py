@@ -34,6 +34,8 @@ ADMINS_ONLY = {
     "accounts.list_accounts",
     "archive.purge",
     "backups.back_up",
+    "daily_backups.back_up_to",
+    "daily_backups.standing",
     "endpoints.has_key",
     "endpoints.local_models",
     "endpoints.name_local_models",

@@ -11,7 +11,8 @@ from evalcore.domain.reviews import Entry
 from evalcore.domain.rubrics import Instructions
 from evalcore.judges.rubrics import BUILT_IN
 from evalcore.runtime.caller import Caller
-from evalcore.runtime.workspace import DATABASE_FILE, Workspace
+from evalcore.runtime.workspace import Workspace
+from evalcore.runtime.workspace_files import DATABASE_FILE
 from evalcore.sources.prompts import Brief
 from evalcore.store import migrate
 from evalcore.workflows.accounts import accounts

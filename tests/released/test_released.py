@@ -6,7 +6,8 @@ import lzma
 import pytest
 
 from evalcore.runtime.caller import owner
-from evalcore.runtime.workspace import DATABASE_FILE, Workspace
+from evalcore.runtime.workspace import Workspace
+from evalcore.runtime.workspace_files import DATABASE_FILE
 from evalcore.workflows.admin.integrity import check_workspace
 from tests.released.contents import FOLDER, as_then, contents, migration_hashes
 

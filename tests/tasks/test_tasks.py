@@ -9,7 +9,8 @@ import evalcore
 from evalcore.domain.errors import ConflictError, ForbiddenError, InputError
 from evalcore.domain.tasks import Assignment, Plan, Terms, Work
 from evalcore.runtime.caller import Caller, owner
-from evalcore.runtime.workspace import DATABASE_FILE, Workspace
+from evalcore.runtime.workspace import Workspace
+from evalcore.runtime.workspace_files import DATABASE_FILE
 from evalcore.workflows.accounts import accounts
 from evalcore.workflows.admin import archive
 from evalcore.workflows.admin.integrity import check_workspace

@@ -15,6 +15,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from evalcore.bundle import ROOT
+from evalcore.web.accounts.sign_in_routes import SIGN_IN
 from tests.support import manual
 from tests.support.product import Product, answers, free_port, wait_for
 from tests.support.rows import rows_of
@@ -50,7 +51,7 @@ def test_production_posts_a_bad_case_until_its_token_is_revoked(alone):
 
 
 def test_the_api_names_what_is_wrong_with_a_request(alone):
-    token = json.loads((alone.folder / "server.json").read_text(encoding="utf-8"))["token"]
+    token = owner_token(alone)
     bad_file = {"name": "q.jsonl", "content": base64.b64encode(b"{").decode()}
     for route, body, status, words in [
         ("no/such", {}, 404, "no such route"),
@@ -64,7 +65,7 @@ def test_the_api_names_what_is_wrong_with_a_request(alone):
 
 
 def test_the_api_checks_the_token_then_the_route_then_the_body(alone):
-    token = json.loads((alone.folder / "server.json").read_text(encoding="utf-8"))["token"]
+    token = owner_token(alone)
     signed = {"Authorization": f"Bearer {token}"}
     form = signed | {"Content-Type": "application/x-www-form-urlencoded"}
     for method, route, headers, body, status in [
@@ -83,6 +84,81 @@ def test_the_api_checks_the_token_then_the_route_then_the_body(alone):
         assert reply.status_code == status, reply.text
         assert status == 200 or reply.json().keys() == {"error"}
         assert "sk-secret" not in reply.text
+
+
+def owner_token(product):
+    return json.loads((product.folder / "server.json").read_text(encoding="utf-8"))["token"]
+
+
+def test_a_file_comes_in_both_alphabets_and_goes_back_in_either(alone):
+    token, rows = owner_token(alone), [{"question": "病假？~~~>>>???", "golden_answer": "五天"}]
+    post(alone, "questions/add", token, set_name="coded", rows=rows)
+    exported = post(alone, "questions/export", token, set_name="coded", status="all", format="xlsx")
+    backup = post(alone, "workspace/backup", token).json()
+    for file in (backup, sheet := exported.json()["file"]):
+        assert set("+/") <= set(file["base64"])
+        assert not set("+/") & set(file["content"])
+        content = base64.b64decode(file["base64"], validate=True)
+        assert content == base64.urlsafe_b64decode(file["content"])
+    for file in (sheet, {"name": sheet["name"], "content": sheet["base64"]}):
+        reply = post(alone, "questions/import", token, set_name="coded", file=file)
+        assert reply.json()["unchanged"] == 1
+
+
+@pytest.mark.parametrize("number", [10**40, 2**63 - 1])
+def test_no_number_makes_a_route_fail(alone, number):
+    token, run, in_set = owner_token(alone), {"run_name": "numbers"}, {"set_name": "numbers"}
+    row = {"question": "Why?", "golden_answer": "So.", "answer": "So.", "status": "approved"}
+    post(alone, "questions/add", token, rows=[row], **in_set)
+    post(alone, "answers/add", token, rows=[row | {"contexts": ["So."]}], **run)
+    post(alone, "sets/freeze", token, **in_set)
+    post(alone, "runs/open", token, run_name="open", config={"n": number}, **in_set)
+    file = {"name": "q.csv", "content": base64.b64encode(b"question,answer\na,b").decode()}
+    batch = {"run": "numbers", "judge": {"model": "m", "base_url": f"{alone.url}/unused"}}
+    measured = ("latency_ms", "first_token_ms", "user_rating", "asked_at", "id", "other")
+    failed = []
+    for route, body in [
+        ("runs/save-scores", run | {"metric": "own", "values": {number: 1}}),
+        ("runs/save-answers", {"run_name": "open", "answers": {number: {"text": "So."}}}),
+        ("runs/cases", run | {"offset": number}),
+        ("runs/report", run | {"k": [number], "metrics": ["hit_rate"]}),
+        ("runs/report", run | {"metrics": [f"hit_rate@{number}"]}),
+        ("runs/report", run | {"judge": f"m@{number}"}),
+        ("questions/export", {"set_name": f"numbers@{number}"}),
+        ("questions/import", in_set | {"file": file, "header_row": number}),
+        ("audits/draw", run | {"size": number, "seed": number}),
+        ("sets/compare", in_set | {"old": number}),
+        ("sets/subset", in_set | {"into": "few", "size": number, "seed": number}),
+        ("sets/hold-out-sample", in_set | {"size": number, "seed": number}),
+        ("tasks/add", {"kind": "grade", "name": "numbers", "people": ["a"], "reviewers": number}),
+        ("tasks/close", {"task_id": number}),
+        ("tokens/revoke", {"token_id": number}),
+        *(
+            ("judge/preview", {"batch": batch | {name: number}})
+            for name in ("concurrency", "sample", "selection")
+        ),
+        *(
+            ("answers/add", {"run_name": f"{name}{number}", "rows": [row | {name: number}]})
+            for name in measured
+        ),
+    ]:
+        if post(alone, route, token, **body).status_code >= 500:
+            failed.append((route, body))
+    assert failed == []
+
+
+def test_a_client_that_leaves_amid_its_body_logs_nothing(alone):
+    logged = alone.log
+    for path in ("/api/v1/answers/add", "/review/card", SIGN_IN):
+        head = f"POST {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: 500\r\n"
+        head += f"Authorization: Bearer {owner_token(alone)}\r\nExpect: 100-continue\r\n\r\n"
+        with socket.create_connection(("127.0.0.1", alone.port), timeout=60) as client:
+            client.sendall(head.encode())
+            # The server says this once the route has begun to read.
+            assert client.recv(99).startswith(b"HTTP/1.1 100")
+            client.sendall(b'{"run_name"')
+    assert post(alone, "tokens/list", owner_token(alone)).status_code == 200
+    assert alone.log == logged
 
 
 def test_a_request_is_refused_without_waiting_for_its_body(alone):

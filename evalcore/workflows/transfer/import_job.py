@@ -1,6 +1,7 @@
 """An import as a job. It is one transaction, so stopping it saves nothing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
@@ -22,19 +23,26 @@ def start(
     """Run `import_questions`, `import_answers` or `import_traces` in the background."""
 
     def run(progress: Progress) -> Sequence[str]:
-        token = _progress.set(progress)
         try:
-            return tuple(importer(caller, file, *options).messages)
+            with reporting_to(progress):
+                return tuple(importer(caller, file, *options).messages)
         except Stopped:
             return [Message("Nothing was imported.")]
-        finally:
-            _progress.reset(token)
 
     # A second click or tab joins the import that is under way.
     files = file if isinstance(file, tuple) else (file,)
     key = caller.name, importer, hash(tuple(each.content for each in files)), repr(options)
     title = Message("Importing {name}", name=", ".join(each.name for each in files[:5]))
     return jobs.start(caller, KIND, title, run, key)
+
+
+@contextmanager
+def reporting_to(progress: Progress) -> Iterator[None]:
+    token = _progress.set(progress)
+    try:
+        yield
+    finally:
+        _progress.reset(token)
 
 
 def reached(step: int, *, of: int) -> None:
