@@ -200,6 +200,9 @@ def test_the_agreement_screen_shows_nq301s_figures_and_leads_to_the_items(
         ["81.8%", "84.8%", f"{report['cohen_kappa']['value']:.3f}", "87.0%", f"{alpha:.3f}"]
     )
     page.get_by_role("button", name="✗ 89").click()
+    expect(page.get_by_text("89 of 1,490 answers")).to_be_visible()
+    settle(page)
+    page.get_by_role("button", name="Review these").click()
     expect(card(page)).to_contain_text("Item 1 of 89")
     expect(card(page).locator(".ruling")).to_contain_text("Pass")
 
@@ -224,15 +227,14 @@ def test_two_reviewers_audit_blind_differ_and_are_adjudicated(served, person):
     first, sent_to_first = arrive_as(person, "reviewer-1", served.url)
     second, sent_to_second = arrive_as(person, "reviewer-2", served.url)
 
-    visit(first, f"{served.url}/team?run=team")
-    first.get_by_role("spinbutton", name="Reviewers per item").fill("2")
-    first.keyboard.press("Enter")
-    settle(first)
-    first.get_by_role("button", name="Save the plan").click()
-    expect(first.get_by_text("Reviewers get it")).to_be_visible()
-    first.get_by_role("spinbutton", name="Items to draw").fill("2")
-    first.get_by_role("button", name="Draw the audit").click()
-    first.get_by_role("link", name="Grade the audit").click()
+    visit(first, f"{served.url}/tasks?new=audit&run=team")
+    first.get_by_text("Several reviewers for an item").click()
+    for label in ("Reviewers per item", "Items to draw"):
+        first.get_by_role("spinbutton", name=label).fill("2")
+        first.keyboard.press("Enter")
+        settle(first)
+    first.get_by_role("button", name="Give the task").click()
+    visit(first, first.locator("code").inner_text().strip())
 
     expect(card(first)).to_contain_text("The verdict is hidden")
     disputed = card(first).get_attribute("data-answer")
