@@ -15,6 +15,7 @@ _FILE_NAME = re.compile(r"\w\.(?:txt|md|docx?|pdf|html?|xlsx?|csv|pptx?)(?![a-z]
 _BEFORE_TITLE = re.compile(
     r"(?:[《【\[]|(?:来源|出处|根据|依据|参见|详见|\bsources?|\baccording to|\bsee):? ?(?:the )?)$"
 )
+_LONGEST_SIGN = len("according to: the ")
 
 
 def cites_source(case: Case) -> float | None:
@@ -73,6 +74,7 @@ def _mentions(said: str, name: str) -> bool:
     if not title or title not in said:
         return False
     for found in re.finditer(rf"(?<![a-z0-9]){re.escape(title)}(\.[a-z]+)?(?![a-z0-9])", said):
-        if (found[1] and is_file_name(found[0])) or _BEFORE_TITLE.search(said, 0, found.start()):
+        just_before = max(0, found.start() - _LONGEST_SIGN), found.start()
+        if (found[1] and is_file_name(found[0])) or _BEFORE_TITLE.search(said, *just_before):
             return True
     return False
