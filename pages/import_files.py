@@ -41,8 +41,13 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 # The upload stays until its import has succeeded, so a refusal loses none of the choices.
 job_id, upload_id, imported_kind, name = st.session_state.get("import_started", (None,) * 4)
-succeeded = any(job.id == job_id and job.state == "done" for job in jobs.recent(caller()))
-if succeeded:
+
+
+def has_succeeded() -> bool:
+    return any(job.id == job_id and job.state == "done" for job in jobs.recent(caller()))
+
+
+if succeeded := has_succeeded():
     st.session_state["import_uploader"] = job_id
 uploader = f"import_upload_{st.session_state.get('import_uploader')}"
 if kind == "traces":
@@ -63,6 +68,8 @@ else:
 upload = uploads[-1] if uploads else None
 with st.container():
     busy = (upload is None or upload.file_id == upload_id) and show_jobs(import_job.KIND)
+if not succeeded and has_succeeded():  # A small import can end while this page is being drawn.
+    st.rerun()
 
 if upload is None and succeeded:
     with st.container(horizontal=True):
