@@ -8,6 +8,7 @@ from evalcore.web.pickers import pick_set
 from evalcore.web.runs import new_run, run_table
 from evalcore.web.runs.system_form import system_form
 from evalcore.web.visitor import caller
+from evalcore.workflows.questions.question_sets import list_sets
 from evalcore.workflows.questions.versions import list_versions
 from evalcore.workflows.runs import run_list, systems
 
@@ -15,6 +16,9 @@ st.title(t("Run a system"))
 st.caption(t("Ask your RAG system a set's approved questions, then see where it fails."))
 left, right = st.columns(2, gap="large")
 
+if not list_sets(caller()):  # The picker below then ends the page, but there may be traffic.
+    with right:
+        run_table.list_runs()
 with left:
     which, at = st.columns(2)
     with which:

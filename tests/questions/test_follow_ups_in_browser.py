@@ -36,7 +36,7 @@ def test_from_key_points_through_a_follow_up_to_the_export(product, command, pag
     press(page, "Add a follow-up")
     expect(page.locator(".history-chat strong")).to_have_text("十天")
     type_in(page, "Question", "那病假呢？")
-    page.get_by_role("button", name="More").click()
+    page.get_by_test_id("stMain").get_by_role("button", name="More").click()
     press(page, "Add key points")
     expect(page.get_by_text("Review by")).to_be_hidden()
     select_words(page, "须提交诊断证明")

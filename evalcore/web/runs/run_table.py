@@ -55,9 +55,7 @@ def list_runs() -> None:
     rows = [
         [
             noted(link(run.name, "results", run=run.name), f"{run.created:%Y-%m-%d}"),
-            noted(
-                done.set_name + (f"@{done.version}" if done.version else ""), _system(run.config)
-            ),
+            noted(_asked(run, done), _system(run.config)),
             _progress(done),
             Markup('<span style="white-space: nowrap">{}{}</span>').format(
                 link(plain("Judge answers"), "judge", run=run.name),
@@ -70,6 +68,12 @@ def list_runs() -> None:
         table([plain("Run"), plain("Set and system"), plain("Answered"), ""], rows)
     else:
         st.caption(t("Your runs will be listed here."))
+
+
+def _asked(run: Run, progress: RunProgress) -> str:
+    if run.traffic:
+        return plain("Real users' conversations")
+    return progress.set_name + (f"@{progress.version}" if progress.version else "")
 
 
 def _progress(progress: RunProgress) -> str:

@@ -97,6 +97,9 @@ def scope_of(
         custom, rated = measuring.custom_names(sql, run.id), items.rubrics_in(sql, run.id)
         taken = measuring.names_taken(sql)
     built_in = [name for name in default_names(ks, models=True) if name not in taken]
+    if run.traffic and not metrics:
+        # Nobody knows which of real users' questions have an answer.
+        built_in = [name for name in built_in if name not in ("wrong_refusals", "right_refusals")]
     for name in own_metrics(taken, rubrics):
         judged.pop(name, None)
     overall = [n for n in (ALL_RUBRICS, ALL_CORRECTED) if n not in (*taken, *judged)]
