@@ -22,14 +22,17 @@ from evalcore.workflows.judging import rubric_edits
 from evalcore.workflows.models import endpoints
 from evalcore.workflows.questions import leaks, proposed_answers
 from evalcore.workflows.reports import trend
-from evalcore.workflows.review import adjudication, audits, grading
+from evalcore.workflows.review import adjudication, audits, grading, paired_audits
 from evalcore.workflows.review.queues import Selection
 from evalcore.workflows.review.review_session import open_session
 from evalcore.workflows.runs import systems
 from evalcore.workflows.sourcing import generation, logs
+from evalcore.workflows.tasks import api
+from evalcore.workflows.transfer import trace_import
 from tests.released.contents import FOLDER, contents, migration_hashes
 from tests.support.judging import add_run, brief_or_wordy, finished, judged
 from tests.support.llm_server import LLMServer, verdict
+from tests.support.traffic import langfuse
 
 SET, RUN = "Example handbook", "handbook-v2"
 
@@ -68,6 +71,13 @@ def fill(caller, llm):
     llm.script = lambda request: json.dumps({"questions": [draft | {"sources": [1]}]})
     order = generation.Order(SET, ("Leave.md",), ("unanswerable",), Brief(1, True, {}), 1)
     finished(caller, generation.generate(caller, order, "llm"))
+
+    paired_audits.draw_paired_audit(caller, RUN, "handbook-v1", 5, seed=1)
+    trace_import.import_traces(caller, langfuse(), "live")
+    llm.script = lambda _: verdict("2")
+    judged(caller, "llm", "live", rubrics=("answer_relevancy",), sample=2)
+    api.add_task(caller, "grade", "live", (caller.name,), ("t2",), instruction="An instruction.")
+    api.add_task(caller, "vet", SET, (caller.name,))
 
 
 def main():

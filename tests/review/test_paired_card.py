@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from evalcore.domain.errors import ConflictError
 from evalcore.workflows.review.paired_audits import draw_paired_audit, paired_progress
 from evalcore.workflows.transfer.answer_import import import_answers
-from tests.support.chromium import press, visit
+from tests.support.chromium import download, press, settle, visit
 from tests.support.paired import PairedReviewer, add_runs, answers
 from tests.support.rows import jsonl
 
@@ -65,13 +65,13 @@ def test_a_replaced_answer_takes_no_grade_meant_for_the_old_one(admin, workspace
     assert sorted(reviewer.grade_all()[0]) == ["pass 0 base", "pass 0 newer"]
 
 
-def test_from_two_runs_to_the_corrected_difference_by_keys(product, page, tmp_path):
+def test_from_two_runs_to_the_downloaded_decision(product, page, tmp_path):
     for run, wrong in (("alpha", range(7)), ("omega", ())):
         path = tmp_path / f"{run}.jsonl"
         path.write_bytes(jsonl(*answers(run[-2], 8, wrong)).content)
         product.run("import", "answers", path, "--run", run, "--set", "doors")
-    visit(page, f"{product.serve()}/compare?run=omega&base=alpha")
-    expect(page.get_by_text("by the judge alone")).to_be_visible()
+    visit(page, f"{product.serve()}/results")
+    expect(page.get_by_text("by the judge alone, on 8 of 8")).to_be_visible()
     press(page, "Draw 8 questions")
     card = page.get_by_test_id("paired-card")
     for done in range(8):
@@ -87,3 +87,6 @@ def test_from_two_runs_to_the_corrected_difference_by_keys(product, page, tmp_pa
             page.keyboard.press(keys[text.startswith("fail")])
     press(page, "See the comparison")
     expect(page.get_by_text("+87.5 points")).to_contain_text("corrected by people on 8 of 8")
+    settle(page)
+    decision = download(page, "Download").content.decode().partition("</section>")[0]
+    assert re.search(r"“omega” is better than “alpha”.*\+87.5 .*corrected by people", decision)

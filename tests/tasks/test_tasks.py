@@ -17,10 +17,12 @@ from evalcore.workflows.admin.integrity import check_workspace
 from evalcore.workflows.questions import drafting, question_table, vetting
 from evalcore.workflows.questions.question_sets import list_sets
 from evalcore.workflows.review.adjudication import adjudicate, list_conflicts
+from evalcore.workflows.review.paired_audits import draw_paired_audit
 from evalcore.workflows.review.plans import plan_of
 from evalcore.workflows.tasks import api, giving, progress
 from evalcore.workflows.transfer.question_import import import_questions
 from tests.released.test_released import unpacked
+from tests.support.paired import PairedReviewer, add_runs
 from tests.support.review_samples import load, row
 from tests.support.rows import jsonl
 
@@ -64,6 +66,18 @@ def test_an_audit_is_drawn_with_its_task_and_only_once(admin, sit):
     assert progress.progress_of(admin, task).done == 0
     giving.close_task(admin, task.id)
     assert (own(admin, "Wu"), plan_of(admin, "run", "correctness")) == ([], Plan())
+
+
+def test_a_paired_audit_is_given_once_it_is_drawn(admin, workspace, screen):
+    add_runs(admin, 6, same=(0,))
+    with pytest.raises(InputError, match="Draw it first"):
+        api.add_task(admin, "audit", "new", (), against="base")
+    draw_paired_audit(admin, "new", "base", 6)
+    task = api.add_task(admin, "audit", "new", (), against="base")
+    PairedReviewer(workspace, "Li").grade_all(most=2)
+    (found,) = progress.list_tasks(admin)
+    assert (found.done, found.total, found.by) == (4, 10, {"Li": 4})
+    assert "paired_card" in screen("review", task=str(task.id)).session_state
 
 
 def test_a_reviewer_may_vet_and_edit_only_the_questions_of_an_open_task(admin):
