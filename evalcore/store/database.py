@@ -12,7 +12,7 @@ import duckdb
 from evalcore.domain.errors import InputError, WorkError
 from evalcore.store import backup_files, migrate, questions
 from evalcore.store.sql import Sql
-from evalcore.store.whole_files import replacing
+from evalcore.store.whole_files import replacing, without_scratch
 
 BACKUPS_FOLDER = "backups"
 _STORAGE = "v1.4.0"
@@ -83,11 +83,12 @@ class Database:
         except (OSError, duckdb.Error, backup_files.Damaged) as error:
             if isinstance(error, duckdb.FatalException):
                 self._reconnect()
+            cause = getattr(error, "strerror", None) or " ".join(str(error).split())
             raise WorkError(
                 "The backup could not be made in {folder}. Earlier backups are as they were. "
                 "({cause})",
-                folder=str(target.parent),
-                cause=getattr(error, "strerror", None) or str(error).splitlines()[0],
+                folder=without_scratch(str(target.parent)),
+                cause=without_scratch(cause),
             ) from error
 
     def close(self) -> None:

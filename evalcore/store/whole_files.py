@@ -1,6 +1,7 @@
 """Writing a file so that it appears whole or not at all, and clearing up after a killed writer."""
 
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -58,6 +59,11 @@ def clear_leftovers(parent: Path) -> None:
     for scratch in parent.glob(f"{_PREFIX}*/"):
         with suppress(Timeout, OSError), _owning(scratch):
             pass
+
+
+def without_scratch(text: str) -> str:
+    """A path or a message without the scratch folders, whose names mean nothing to its reader."""
+    return re.sub(rf"[/\\]{re.escape(_PREFIX)}\w+", "", text)
 
 
 @contextmanager

@@ -96,7 +96,9 @@ def test_a_full_disk_is_named_and_damages_nothing(product, command, tmp_path):
     large = answers(tmp_path, 300, text=os.urandom(2000).hex())
     assert "disk is full" in command("import", "answers", large, "--run", "big", expect=1).stderr
     (earlier := tmp_path / "monday.duckdb").write_bytes(b"an earlier backup")
-    assert "backup could not be made" in command("backup", earlier, expect=1).stderr
+    said = command("backup", earlier, expect=1).stderr
+    assert f"could not be made in {product.folder}. " in said
+    assert "File too large" in said
     assert earlier.read_bytes() == b"an earlier backup"
     assert not list(product.folder.glob(".*"))
 
