@@ -22,6 +22,7 @@ lint: .venv/.tools
 bench: setup
 	$(BIN)/python -m benchmarks.budgets
 	$(BIN)/python -m benchmarks.answers
+	$(BIN)/python -m benchmarks.growth
 	$(BIN)/python -m benchmarks.documents
 	$(BIN)/python -m benchmarks.scans
 	$(BIN)/python -m benchmarks.traces

@@ -1,5 +1,7 @@
 """How far people agree with each other before any ruling, which a judge is compared with."""
 
+import functools
+from collections import defaultdict
 from dataclasses import dataclass
 
 import pandas as pd
@@ -74,21 +76,19 @@ def _first_two(table: LabelTable, votes: pd.DataFrame) -> pd.DataFrame:
 
 
 def _pairs(table: LabelTable, votes: pd.DataFrame) -> list[Pair]:
+    # In a large team most pairs share only an item or two, so many have the very same figures.
+    @functools.cache
+    def figures(shared: tuple[tuple[str, str, int], ...]) -> tuple[Estimate, Estimate]:
+        one, other, conversations = zip(*shared, strict=True)
+        crossed = agreement.cross(one, other, conversations, table.rubric.labels)
+        return agreement.accuracy(one, other, conversations), agreement.cohen_kappa(crossed)
+
     labelled = votes[["item_id", "reviewer", "label"]]
-    both = labelled.merge(labelled, on="item_id")
-    pairs = []
-    for _, shared in both[both["reviewer_x"] < both["reviewer_y"]].groupby(
-        ["reviewer_x", "reviewer_y"]
-    ):
-        one, other = shared["label_x"].tolist(), shared["label_y"].tolist()
-        conversations = table.items["conversation"].loc[shared["item_id"]]
-        pairs.append(
-            Pair(
-                (shared["reviewer_x"].iloc[0], shared["reviewer_y"].iloc[0]),
-                agreement.accuracy(one, other, conversations),
-                agreement.cohen_kappa(
-                    agreement.cross(one, other, conversations, table.rubric.labels)
-                ),
-            )
-        )
-    return pairs
+    both = labelled.merge(labelled, on="item_id").query("reviewer_x < reviewer_y")
+    both = both.join(table.items["conversation"], on="item_id")
+    names = ["reviewer_x", "reviewer_y"]
+    both["unit"] = both.groupby(names)["conversation"].rank(method="dense").astype(int)
+    by_pair = defaultdict(list)
+    for one, other, *said in both[[*names, "label_x", "label_y", "unit"]].to_numpy().tolist():
+        by_pair[one, other].append(tuple(said))
+    return [Pair(pair, *figures(tuple(by_pair[pair]))) for pair in sorted(by_pair)]
