@@ -50,7 +50,7 @@ if report.n:
         report_card.confusion(report, picked)
 if picked.rubric.passes:
     with right if report.n else left:
-        st.subheader(t("The true pass rate"), anchor=False)
+        st.subheader(t("The true pass rate, on this rubric alone"), anchor=False)
         if report.pass_rate:
             true_rate(report.pass_rate)
         else:

@@ -46,7 +46,9 @@ ADMINS_ONLY = {
     "example.remove",
     "integrity.check_workspace",
     "systems.has_key",
+    "systems.read_curl",
     "systems.remove_system",
+    "systems.sample_reply",
     "systems.save_system",
 }
 

@@ -85,7 +85,7 @@ def test_peoples_tags_and_notes_come_first_and_lead_to_their_answers(admin):
     assert [each.title for each in causes] == titles
     assert causes[0].extent == "People said so of 2 of the 4 answers that they graded."
     assert causes[0].advice.startswith("Layer: Retrieval.")
-    assert causes[0].example.endswith("a reviewer wrote: “Wrong file.”")
+    assert causes[0].example.endswith("A reviewer wrote: “Wrong file.”")
     lists = (find_answers(admin, Filters(Selection("run"), short_on=e.query["of"])) for e in causes)
     assert [len(each.answer_ids) for each in lists] == [2, 1, 6, 3]
 

@@ -44,9 +44,11 @@ def pick_filters(picked: PickedRun, contents: Contents) -> Filters:
         words = search_box(t("Search questions and answers"), **in_url("q", asked.get("q", "")))
         rating = _box("rating", Message("User's rating"), opinions)
         since, before = _pick_days() if contents.has_times or "from" in asked else (None, None)
-        verdicts = labels | {UNSCORED: plain("Not scored")} if picked.judge else {}
+        judged = {each: plain("Judge: {name}", name=name) for each, name in labels.items()}
+        verdicts = judged | {UNSCORED: plain("Not scored")} if picked.judge else {}
         verdict = _box("verdict", Message("Verdict"), verdicts)
-        graded = labels | {UNGRADED: plain("Not graded")}
+        graded = {each: plain("People: {name}", name=name) for each, name in labels.items()}
+        graded[UNGRADED] = plain("Not graded")
         human = _box("human", Message("People's label"), graded if is_rated else {})
         cause = _box("cause", Message("Cause"), causes if is_rated else {})
         categories = {each: each for each in categories_of(caller(), run)}
@@ -103,7 +105,9 @@ def show_chips(filters: Filters) -> None:
 def _box(parameter: str, label: Message, options: Mapping[str, str]) -> str | None:
     if not options and parameter not in st.query_params:
         return None
-    return filter_box(parameter, label, options, width=150 if parameter == "rating" else 128)
+    return filter_box(
+        parameter, label, options, width=128 if parameter in ("cause", "category") else 158
+    )
 
 
 def _pick_days() -> tuple[datetime | None, datetime | None]:

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from evalcore.domain.answers import Answer
 from evalcore.domain.hashes import hash_of
 from evalcore.domain.reviews import cause_name
 from evalcore.metrics.failures import DIAGNOSES
@@ -39,7 +40,7 @@ def show_grid(picked: PickedRun, contents: Contents, found: Found, lines: list[L
                 "grades": ", ".join(map(label, line.grades)),
                 "failure": plain(DIAGNOSES[failure].title) if failure else "",
                 "question": excerpts.shortened(golden.question),
-                "answer": excerpts.shortened(answer.error) or excerpts.flattened(answer.text),
+                "answer": _said(answer),
                 "history": lead_up(golden.history),
                 "golden": plain(excerpts.expected(golden)),
                 "causes": ", ".join(plain(cause_name(each)) for each in line.causes),
@@ -63,6 +64,7 @@ def show_grid(picked: PickedRun, contents: Contents, found: Found, lines: list[L
         "golden": text(plain("Golden answer"), width=220),
         "causes": text(plain("Cause"), width=120),
         "category": text(plain("Category"), width=110),
+        "id": text(plain("Answer id")),
         "trace": st.column_config.LinkColumn(plain("Trace"), display_text=plain("Open"), width=80),
     }
     ticked = st.dataframe(
@@ -80,3 +82,9 @@ def show_grid(picked: PickedRun, contents: Contents, found: Found, lines: list[L
         following = [line.key for line in lines[clicked["row"] :][:20]]
         navigation.go("review", **picked.query, answer=following)
     return [lines[row].id for row in ticked.selection.rows]
+
+
+def _said(answer: Answer) -> str:
+    if answer.error:
+        return "⚠ " + plain("The system failed: {error}", error=excerpts.shortened(answer.error))
+    return excerpts.flattened(answer.text)

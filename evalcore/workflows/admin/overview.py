@@ -124,7 +124,7 @@ def _stages(has_documents: bool, sets: list[SetCounts], runs: list[RunCounts]) -
             Step(Message("Check each draft against its source, and approve it."), "vet", first_set),
         ),
         Stage(
-            Message("Answers"),
+            Message("Get answers"),
             any(each.answers for each in runs),
             Step(Message("Ask your system the approved questions."), "runs", first_set),
             from_answers,

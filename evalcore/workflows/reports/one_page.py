@@ -131,6 +131,11 @@ def _how_good(report: Report, titles: Titles, language: Language) -> list[Messag
                 total=report.answers,
             ),
         ]
+        if corrected.n >= report.answers:
+            said[1] = Message(
+                "People graded all {n:,}. The range is for other questions like these.",
+                n=corrected.n,
+            )
         if judged and judged.value is not None:
             said.append(Message("The judge alone says {rate:.0%}.", rate=judged.value))
         return said
@@ -222,12 +227,15 @@ def _finding(run: str, cause: Cause, question: str, answer: str) -> Finding:
     advice = None
     if diagnosis:
         advice = Message("Layer: {layer}. {advice}", layer=diagnosis.layer, advice=diagnosis.advice)
-    asked = {"question": excerpts.shortened(" ".join(question.split()), _EXCERPT)}
-    if cause.note:
-        note = excerpts.shortened(" ".join(cause.note.split()), _EXCERPT)
-        shown = Message("On “{question}”, a reviewer wrote: “{note}”", **asked, note=note)
-    else:
-        shown = Message("Asked “{question}”, it said: “{answer}”", **asked, answer=answer or "–")
+    room = _EXCERPT * 2 // 3 if cause.note else _EXCERPT
+    texts = (
+        excerpts.shortened(" ".join(each.split()), room)
+        for each in (question, answer or "–", cause.note)
+    )
+    asked, said, note = texts
+    shown = Message("Asked “{question}”, it said: “{answer}”", question=asked, answer=said)
+    if note:
+        shown = Message("{example} A reviewer wrote: “{note}”", example=shown, note=note)
     if cause.tag is None and diagnosis:
         extent = Message("{count:,} of the run's {among:,} answers.", **counts)
         return Finding(
