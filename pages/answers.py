@@ -18,20 +18,25 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     picked = pick_run_and_rubric()
 contents = answer_table.contents_of(caller(), picked.run.name)
 filters = answer_filters.pick_filters(picked, contents)
+st.session_state["answers_address"] = {key: st.query_params.get_all(key) for key in st.query_params}
 if filters.short_on:
     await_scores([picked.run], filters.k)
 found = answer_table.Found([])
 with attempt():
     found = answer_table.find_answers(caller(), filters)
 
-actions, grid = st.container(horizontal=True, vertical_alignment="center"), st.container()
+actions, grid = (
+    st.container(horizontal=True, vertical_alignment="center"),
+    st.container(key="answers_grid"),
+)
 with st.container(horizontal=True, vertical_alignment="center"):
     revealed = filters.reveals_ratings or st.toggle(
         t("Show verdicts and grades"), **in_url("reveal", "reveal" in st.query_params)
     )
     hint = t("Once you have seen an answer's verdict, your grade of it does not count as blind.")
-    st.caption(hint, width="stretch")
     pages = -(-len(found.answer_ids) // PAGE)
+    sorting = t("A column's heading sorts only this page.") if pages > 1 else ""
+    st.caption(f"{hint} {sorting}", width="stretch")
     page = st.pagination(pages, key=f"answers_page_of_{pages}") if pages > 1 else 1
 
 ticked = []

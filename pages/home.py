@@ -57,7 +57,8 @@ if stages := summary.stages:
     )
     looks = {True: "green-badge[:material/check: {}]", False: "gray-badge[{}]"}
     badges = [
-        ("blue-badge[**{}**]" if e is now else looks[e.done]).format(t(e.title)) for e in stages
+        ("blue-badge[**{}**]" if e is now else looks[e.done and not e.skipped]).format(t(e.title))
+        for e in stages
     ]
     st.markdown(" → ".join(f":{each}" for each in badges))
     with show_step(now.step, "stage", leads=not has_tasks):

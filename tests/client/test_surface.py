@@ -19,6 +19,7 @@ METHODS = {
     "import_answers": "rows run_name set_name * random_sample mapping replace header_row sheets",
     "import_documents": "paths * replaces",
     "import_questions": "rows set_name * approve mapping header_row sheets",
+    "import_traces": "rows run_name * mask score address mapping",
     "judge": "run_name rubrics * local endpoint model base_url api_key extra_body timeout name "
     "against concurrency per_minute new_prompt sample",
     "questions": "set_name * status held_out",

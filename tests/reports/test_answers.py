@@ -9,12 +9,13 @@ from evalcore.workflows.judging.rubric_list import rubrics_for
 from evalcore.workflows.reports import answer_table, wording
 from evalcore.workflows.reports.answer_table import Filters, Search
 from evalcore.workflows.reports.coverage import sources
+from evalcore.workflows.reports.one_page import one_page
 from evalcore.workflows.reports.report import report_run
 from evalcore.workflows.review.filtering import Selection, save_selection
 from evalcore.workflows.review.keeping import send_answers_to_set
 from evalcore.workflows.transfer import exports
 from tests.support.judging import add_run, answer, by_comparing, finished
-from tests.support.llm_server import LLMServer
+from tests.support.llm_server import LLMServer, verdict
 from tests.support.review_samples import load, row
 from tests.support.rows import rows_of
 
@@ -97,7 +98,10 @@ def test_results_go_by_week_and_against_users_ratings(admin):
     }
     found = report.rating_agreement["correctness"]
     shares = found.agreement.value, found.passes_liked.value, found.passes_disliked.value
-    assert shares == (pytest.approx(2 / 3), 1, 0.5)
+    # A quarter of the run has no verdict, so only the two pass rates are safe from picking.
+    assert shares == (None, 1, 0.5)
+    load(admin, [row(3, metadata={"tags": "app"})])
+    assert report_run(admin, "run").rating_agreement["correctness"].agreement.value == 2 / 3
 
 
 @pytest.mark.parametrize(
@@ -132,6 +136,8 @@ def test_only_a_random_sample_speaks_for_a_run_that_is_judged_in_part(admin):
     with LLMServer(by_comparing) as server:
 
         def judge(**part):
+            is_scale = "rubrics" in part
+            server.script = (lambda _: verdict("2")) if is_scale else by_comparing
             job = finished(admin, batches.start(admin, Batch("v1", server.endpoint, **part)))
             return job.messages, report_run(admin, "v1")
 
@@ -143,5 +149,12 @@ def test_only_a_random_sample_speaks_for_a_run_that_is_judged_in_part(admin):
         said, with_picks = judge(selection=picked)
         assert "do not stand for it" in said[1]
         assert with_picks.metrics["correctness"] == alone.metrics["correctness"]
+        (cause,) = one_page(admin, "v1", None, "en", 5).causes
+        assert cause.extent.endswith("of the 40 answers in the random sample; 100 found in all.")
+        _, with_other = judge(selection=picked, name="other")
+        assert with_other.judges == alone.judges
+        judge(selection=picked, rubrics=("answer_relevancy",))
+        assert one_page(admin, "v1", None, "en", 5).good[0].startswith("That is not known yet")
+        server.requests.clear()
         assert judge(sample=200)[1].metrics["correctness"].value == 0.5
-        assert len(server.requests) == 200
+        assert 60 < len(server.requests) < 100

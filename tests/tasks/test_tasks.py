@@ -65,7 +65,23 @@ def test_an_audit_is_drawn_with_its_task_and_only_once(admin, sit):
     assert (own(admin, "Li"), own(admin, "Wu")) == ([], [(8, None, False)])
     assert progress.progress_of(admin, task).done == 0
     giving.close_task(admin, task.id)
-    assert (own(admin, "Wu"), plan_of(admin, "run", "correctness")) == ([], Plan())
+    assert (own(admin, "Wu"), plan_of(admin, "run", "correctness", audit=True)) == ([], Plan())
+
+
+def test_a_task_asks_what_its_giver_meant_whatever_else_has_happened(admin, sit):
+    load(admin, [row(n, blind={"Amy": "pass"} if n < 2 else None) for n in range(6)])
+    audit = Work("audit", run="run", rubrics=("correctness",))
+    giving.give(admin, audit, Terms(Plan(assignments=(Assignment("Amy"),))), to_draw=2)
+    assert len(sit("Zhao").skip_all()) == 4
+
+    again = giving.get_task(admin, api.add_task(admin, "grade", "run", ("Li",), ("a0", "a1")).id)
+    assert own(admin, "Li")[0][0] == 2
+    assert sit("Li", task=again.id, saved=again.work.selection).grade_all() == ["a0", "a1"]
+    assert own(admin, "Li") == []
+
+    api.add_task(admin, "grade", "run", ("Wu",))
+    load(admin, [row(6, "unjudged")])
+    assert own(admin, "Wu")[0][0] == 5
 
 
 def test_a_paired_audit_is_given_once_it_is_drawn(admin, workspace, screen):

@@ -87,20 +87,23 @@ def _part_to_judge(run: Run) -> tuple[int | None, int | None]:
     selection = id_in_url("selection")
     if st.session_state.setdefault(f"run_of_selection_{selection}", run.id) != run.id:
         selection = None
+    size = batches.sample_size(caller(), run.name)
     parts = {"picked": t("The answers that you selected")} if selection else {}
     parts |= {"all": t("Every answer"), "sample": t("A random sample")}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         part = st.segmented_control(
             t("Which answers"),
             parts,
-            default="picked" if selection else "sample" if run.traffic else "all",
+            default="picked" if selection else "sample" if run.traffic or size else "all",
             format_func=parts.__getitem__,
             required=True,
         )
         if part != "sample":
             return None, selection if part == "picked" else None
         hint = t("400 answers give the pass rate to within 5 points, however large the run is.")
-        return st.number_input(t("How many"), 2, limits.ROWS, 400, 100, help=hint, width=150), None
+        return st.number_input(
+            t("How many"), 2, limits.ROWS, max(size or 400, 2), 100, help=hint, width=150
+        ), None
 
 
 def show_outdated(run: Run) -> None:

@@ -20,6 +20,7 @@ from evalcore.workflows.reports import answer_table, wording
 from evalcore.workflows.reports.answer_table import Contents, Filters, Search
 from evalcore.workflows.reports.causes import NOTED
 from evalcore.workflows.reports.measuring import DEFAULT_K
+from evalcore.workflows.reports.scope import MOST_K
 from evalcore.workflows.review.filtering import UNGRADED, UNSCORED, Selection
 from evalcore.workflows.review.grading import list_causes
 from evalcore.workflows.review.labels import categories_of, rubrics_used
@@ -75,7 +76,7 @@ def pick_filters(picked: PickedRun, contents: Contents) -> Filters:
         Search(words, opinion, since, before, category, metadata),
         (by, asked["group"]) if by and "group" in asked else None,
         asked.get("of"),
-        id_in_url("k") or DEFAULT_K,
+        min(id_in_url("k") or DEFAULT_K, MOST_K),
     )
 
 

@@ -16,7 +16,7 @@ from evalcore.web.reports.links import behind, rubrics_with
 from evalcore.web.reports.trend import interval_chart
 from evalcore.web.tables import bar, labels, link, noted, table, titles
 from evalcore.web.visitor import caller
-from evalcore.workflows.judging.rubric_list import list_rubrics
+from evalcore.workflows.judging.rubric_list import list_rubrics, rubrics_for
 from evalcore.workflows.reports import excerpts, measuring, ranked_answers, user_ratings, wording
 from evalcore.workflows.reports.coverage import whose_ticks
 from evalcore.workflows.reports.measuring import ALL_RUBRICS
@@ -182,7 +182,9 @@ def _failures(report: Report, lens: Lens) -> None:
 
 def _next_steps(report: Report, lens: Lens) -> None:
     roles: tuple[Role, ...] = ("correct", "faithful")
-    unjudged = [n for n in map(rubrics_with, roles) if n and report.judges.keys().isdisjoint(n)]
+    offered = rubrics_for(caller(), report.run)
+    possible = ([name for name in rubrics_with(role) if name in offered] for role in roles)
+    unjudged = [n for n in possible if n and report.judges.keys().isdisjoint(n)]
     if unjudged:
         label = t("Judge correctness and faithfulness to sort every failure")
         navigation.link("judge", label, run=report.run, rubric=unjudged[0][0])

@@ -58,6 +58,13 @@ def pick_selection(picked: PickedRun) -> Selection:
     offered = _SHOWS_IN.get(mode, ["ungraded", "second"])
     show = _choice("show", t("Items"), {k: v for k, v in _SHOWS.items() if k in offered})
     also = audited_with(caller(), run, rubric) if mode == "audit" else _also(picked)
+    listed = st.session_state.get("answers_address", {})
+    if ("answer" in asked or "selection" in asked) and listed.get("run") == [run]:
+        navigation.link(
+            "answers",
+            t("Back to the list"),
+            **{k: v for k, v in listed.items() if k not in ("name", "label")},
+        )
     label = t("Filtered") if narrowed else t("Filters and goal")
     with st.popover(
         label, icon=":material/filter_list:", type="primary" if narrowed else "secondary"

@@ -46,7 +46,7 @@ def _card(found: Progress) -> None:
         text = t("{done:,} of {total:,} done", done=found.done, total=found.total)
         st.progress(found.done / found.total if found.total else 1.0, text)
         with st.container(horizontal=True):
-            if not task.closed and st.button(t("Change"), f"change_{task.id}"):
+            if not task.closed and st.button(t("Change the task"), f"change_{task.id}"):
                 st.session_state["terms_seen"] = task.terms
                 st.dialog(t("Change the task"), width="medium")(change_form)(task)
             if st.button(

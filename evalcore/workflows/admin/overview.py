@@ -35,6 +35,7 @@ class Stage:
     done: bool
     step: Step
     instead: Step | None = None
+    skipped: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +99,7 @@ def _steps(runs: list[RunCounts], vetting: dict[Wait, Step]) -> Iterator[Step]:
 
 
 def _stages(has_documents: bool, sets: list[SetCounts], runs: list[RunCounts]) -> list[Stage]:
-    """A stage also counts as done once a later one is, as when a team starts from its answers."""
+    """A stage is skipped once a later one is done, as when a team starts from its answers."""
     furthest = max(runs, key=lambda each: (bool(each.judged), each.graded), default=None)
     run = {"run": furthest.name} if furthest else {}
     first_set = {"set": sets[0].name} if sets else {}
@@ -148,7 +149,10 @@ def _stages(has_documents: bool, sets: list[SetCounts], runs: list[RunCounts]) -
         ),
     ]
     last = max((place for place, each in enumerate(stages) if each.done), default=-1)
-    return [replace(each, done=place <= last) for place, each in enumerate(stages)]
+    return [
+        replace(each, done=place <= last, skipped=place < last and not each.done)
+        for place, each in enumerate(stages)
+    ]
 
 
 def _steps_for(run: RunCounts) -> Iterator[Step]:

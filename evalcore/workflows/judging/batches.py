@@ -132,10 +132,20 @@ def start(caller: Caller, batch: Batch) -> JobStatus:
         plans = _plans(caller, sql, batch, llm)
         for plan in plans:
             plan.judge.check_ready()
-            verdicts.choose(sql, plan.scope.run, plan.version.id, caller.name)
+            # A few picked answers must not take the run's figures from the judge that has them.
+            earlier = verdicts.judges_of(sql, plan.scope.run, plan.scope.rubric)
+            for version in (plan.version, *earlier[: bool(batch.selection)]):
+                verdicts.choose(sql, plan.scope.run, version.id, caller.name)
         if batch.sample:
             selections.note_sample(sql, plans[0].scope.run, batch.sample)
     return _launch(caller, batch.run, plans)
+
+
+@workflow("expert")
+def sample_size(caller: Caller, run: str) -> int | None:
+    """That of the largest random sample that a judge has been asked to rate."""
+    with caller.db.read() as sql:
+        return next(map(len, selections.samples(sql, runs.named(sql, run).id)), None)
 
 
 @workflow("expert")

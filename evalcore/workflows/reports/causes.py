@@ -30,6 +30,7 @@ class Cause:
 
     `tag` is one of people's, or empty for their notes with no tag, or None for a layer of `failure`
     that was worked out. `example` is an answer's key, and `note` what a reviewer wrote of it.
+    Where the judge rated a random sample, `in_sample` has the count in that, and its size.
     """
 
     tag: str | None
@@ -39,6 +40,7 @@ class Cause:
     example: str
     note: str = ""
     rubric: str | None = None
+    in_sample: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,10 +95,13 @@ def _worked_out(values: Values, layers: "pd.Series[str]", shown: Collection[str]
     # Showing an answer that an audit still waits for would cost its reader a blind grade.
     tables = values.label_tables.values()
     waiting = {id_ for each in tables for id_ in each.awaiting_audit()["answer_id"]}
+    sample = min((each.sample for each in tables if each.sample), key=len, default=None)
     causes = []
     for failure, count in layers.value_counts().items():
         keys = values.answers["key"][layers.index[layers == failure]]
         spoilt = keys.index.isin(waiting) | keys.isin(shown)
         example = keys.iloc[spoilt.argmin()]
-        causes.append(Cause(None, cast(Failure, failure), count, len(values.answers), example))
+        in_sample = (int(keys.index.isin(sample).sum()), len(sample)) if sample else None
+        counts = count, len(values.answers)
+        causes.append(Cause(None, cast(Failure, failure), *counts, example, in_sample=in_sample))
     return sorted(causes, key=lambda each: each.failure == "unsorted")

@@ -72,7 +72,7 @@ def partly_judged(
             rubric=_title(name, titles),
         )
         for name, each in coverage.items()
-        if each.judge and not each.sample and each.due - each.scored > MOST_LEFT_OUT * each.due
+        if each.is_partial
     ]
 
 

@@ -35,7 +35,7 @@ def steps_for(report: Report, titles: Mapping[str, str]) -> Iterator[Step]:
         text = Message("Have a judge rate the answers.")
         yield Step(text, Message("Judge answers"), "judge", {"run": report.run})
     for name, each in used.items():
-        if each.judge and not each.sample and each.due - each.scored > MOST_LEFT_OUT * each.due:
+        if each.is_partial:
             text = Message(
                 "Judge the rest of the answers on {rubric}, or a random sample.",
                 rubric=titles[name],
@@ -74,6 +74,12 @@ def steps_for(report: Report, titles: Mapping[str, str]) -> Iterator[Step]:
         else:
             yield Step(text, Message("Add to the audit"), "team", on(first, also=others))
     for name, each in used.items():
-        if each.decision == "distrust":
+        if each.decision == "grade_more":
+            text = Message(
+                "Add to the audit on {rubric}, to learn whether the judge can be trusted.",
+                rubric=titles[name],
+            )
+            yield Step(text, Message("Add to the audit"), "team", on(name))
+        elif each.decision == "distrust":
             text = Message("Teach the judge from people's grades on {rubric}.", rubric=titles[name])
             yield Step(text, Message("Improve the judge"), "improve", on(name))

@@ -61,7 +61,9 @@ class OnePage:
     @property
     def next_steps(self) -> list[Message]:
         steps = self.decision and self.decision.next_step, self.step and self.step.text
-        return [each for each in steps if each] or [Message("Nothing is left to check.")]
+        return [each for each in steps if each] or [
+            Message("No answer is known to have failed, and none is left to grade.")
+        ]
 
 
 @workflow("reviewer")
@@ -82,7 +84,7 @@ def one_page(
         case = cases[cause.example]
         said = excerpts.shortened(case.answer.error, _EXCERPT)
         texts = case.golden.question, said or excerpts.flattened(case.answer.text, _EXCERPT)
-        findings.append(_finding(run, cause, *texts))
+        findings.append(_finding(report, cause, *texts))
     cautions = wording.warnings(report, titles)
     cautions += differences(comparison, titles) if comparison else []
     good = _how_good(report, titles, language)
@@ -148,19 +150,17 @@ def _how_good(report: Report, titles: Titles, language: Language) -> list[Messag
     figures = {"value": judged.value, "low": judged.low, "high": judged.high, "rubrics": scope}
     total = report.answers + report.unasked
     counts = {"n": judged.n, "total": total}
-    sampled = any(report.coverage[name].sample for name in report.all_rubrics_of)
-    due = max(report.coverage[name].due for name in report.all_rubrics_of) + report.unasked
-    if sampled:
-        basis = Message("That is from a random sample of {n:,} of the {total:,} answers.", **counts)
-    elif due - judged.n > MOST_LEFT_OUT * due:
+    used = [report.coverage[name] for name in report.all_rubrics_of]
+    if any(each.is_partial for each in used) or report.unasked > MOST_LEFT_OUT * total:
         part = Message(
             "That is not known yet. The judge has scored only {n:,} of the {total:,} answers on "
-            "{rubrics}, and passes {value:.0%} of those.",
+            "{rubrics}, and those are no random sample.",
             **counts,
-            value=judged.value,
             rubrics=scope,
         )
         return [part]
+    if any(each.sample for each in used):
+        basis = Message("That is from a random sample of {n:,} of the {total:,} answers.", **counts)
     else:
         basis = Message("That is from {n:,} of the {total:,} answers.", **counts)
     return [
@@ -221,7 +221,8 @@ def _trust(report: Report, titles: Titles, language: Language) -> list[Message]:
     return said or [Message("No judge has rated this run.")]
 
 
-def _finding(run: str, cause: Cause, question: str, answer: str) -> Finding:
+def _finding(report: Report, cause: Cause, question: str, answer: str) -> Finding:
+    run = report.run
     counts = {"count": cause.count, "among": cause.among}
     diagnosis = DIAGNOSES[cause.failure] if cause.failure else None
     advice = None
@@ -238,6 +239,17 @@ def _finding(run: str, cause: Cause, question: str, answer: str) -> Finding:
         shown = Message("{example} A reviewer wrote: “{note}”", example=shown, note=note)
     if cause.tag is None and diagnosis:
         extent = Message("{count:,} of the run's {among:,} answers.", **counts)
+        if cause.in_sample:
+            extent = Message(
+                "{found:,} of the {size:,} answers in the random sample; {count:,} found in all.",
+                found=cause.in_sample[0],
+                size=cause.in_sample[1],
+                count=cause.count,
+            )
+        elif any(each.is_partial for each in report.coverage.values()):
+            extent = Message(
+                "{count:,} found so far, in a run that is only partly judged.", count=cause.count
+            )
         return Finding(
             diagnosis.title, extent, advice, shown, {"run": run, "of": f"#{cause.failure}"}
         )

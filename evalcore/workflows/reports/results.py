@@ -6,7 +6,7 @@ from evalcore.domain.rubrics import Role
 from evalcore.metrics.failures import Failure
 from evalcore.metrics.registry import is_of_retrieval
 from evalcore.metrics.relevance import Basis
-from evalcore.stats.estimate import Estimate
+from evalcore.stats.estimate import MOST_LEFT_OUT, Estimate
 from evalcore.store.scores import Dimension as Dimension
 
 Figures = dict[str, Estimate]
@@ -43,6 +43,12 @@ class Coverage:
     role: Role | None
     sample: int = 0
     waiting: int = 0
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether the judge has left out so much, other than by sampling, that it says nothing."""
+        too_few = self.due - self.scored > MOST_LEFT_OUT * self.due
+        return bool(self.judge) and not self.sample and too_few
 
 
 @dataclass(frozen=True, slots=True)

@@ -30,7 +30,7 @@ from evalcore.workflows.reports.measuring import (
 
 R = TypeVar("R")
 
-_MOST_K = 1000
+MOST_K = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,8 +74,8 @@ def rubric_metrics(rubrics: Mapping[str, Rubric]) -> dict[str, Rubric]:
 
 
 def default_names(ks: Sequence[int] | None = None, *, models: bool = False) -> list[str]:
-    if not all(1 <= k <= _MOST_K for k in ks or ()):
-        raise InputError("k must be between 1 and {most}.", most=_MOST_K)
+    if not all(1 <= k <= MOST_K for k in ks or ()):
+        raise InputError("k must be between 1 and {most}.", most=MOST_K)
     names = registry.names(ks or [DEFAULT_K])
     names.insert(names.index("cites_right_source") + 1, CITATION_SUPPORT)
     return [name for name in names if models or not measuring.needs_model(name)]

@@ -3,7 +3,7 @@
 from evalcore.domain.messages import Message
 from evalcore.domain.user_ratings import RatingScale
 from evalcore.stats.correlation import spearman
-from evalcore.stats.estimate import Estimate
+from evalcore.stats.estimate import MOST_LEFT_OUT, Estimate
 from evalcore.stats.intervals import mean
 from evalcore.workflows.reports.results import Figures, RatingAgreement
 from evalcore.workflows.reports.values import Values
@@ -22,7 +22,10 @@ def rating_correlation(values: Values) -> Figures:
 
 
 def rating_agreement(values: Values) -> dict[str, RatingAgreement]:
-    """By rubric. Few users rate, so this takes every verdict and not only those of a sample."""
+    """By rubric. The share that agree is from the verdicts that stand for the run.
+
+    Few users rate, so the two pass rates take every verdict: picking by rating cannot move them.
+    """
     ratings = values.answers["user_rating"].dropna()
     middle = RatingScale(ratings.min(), ratings.max()).middle if len(ratings) else 0
     liked = ratings[ratings != middle] > middle
@@ -32,8 +35,10 @@ def rating_agreement(values: Values) -> dict[str, RatingAgreement]:
         both = both.join(liked.rename("liked"), on="answer_id", how="inner").dropna(subset="passed")
         if table.passes and len(both):
             up, down = both[both["liked"]], both[~both["liked"]]
+            is_partial = table.standing["verdict"].isna().mean() > MOST_LEFT_OUT
+            fair = both[both.index.isin(table.standing.index) & ~is_partial]
             found[name] = RatingAgreement(
-                mean(both["passed"] == both["liked"], both["conversation"]),
+                mean(fair["passed"] == fair["liked"], fair["conversation"]),
                 mean(up["passed"], up["conversation"]),
                 mean(down["passed"], down["conversation"]),
             )
@@ -42,17 +47,21 @@ def rating_agreement(values: Values) -> dict[str, RatingAgreement]:
 
 def agreement_in_words(rubric: str, found: RatingAgreement) -> list[Message]:
     up, down = found.passes_liked, found.passes_disliked
-    said = [
-        Message(
+    if found.agreement.n:
+        first = Message(
             "{rubric}: the judge agrees with users on {rate} of the {n:,} {n:answer|answers} that "
             "both have rated.",
             rubric=rubric,
             rate=_share(found.agreement),
             n=found.agreement.n,
         )
-    ]
+    else:
+        first = Message(
+            "{rubric}: the rated answers that the judge has scored are no random sample.",
+            rubric=rubric,
+        )
     if not (up.n and down.n):
-        return [*said, Message("Users rated all of those alike, so this says little of the judge.")]
+        return [first, Message("Users rated all of those alike, so this says little of the judge.")]
     passes = Message(
         "It passes {up} of the {liked:,} that they liked, and {down} of the {disliked:,} that they "
         "disliked.",
@@ -61,7 +70,7 @@ def agreement_in_words(rubric: str, found: RatingAgreement) -> list[Message]:
         down=_share(down),
         disliked=down.n,
     )
-    return [*said, passes]
+    return [first, passes]
 
 
 def _share(figure: Estimate) -> str:

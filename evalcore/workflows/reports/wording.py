@@ -224,7 +224,9 @@ def warnings(report: Report, titles: Titles = None) -> list[Message]:
                 retrieved=report.unmatched_names[1],
             )
         )
-    faithful = _pass_rate(report, "faithful", "_corrected") or _pass_rate(report, "faithful")
+    faithful = _pass_rate(report, "faithful", "_corrected")
+    if not any(each.role == "faithful" and each.is_partial for each in report.coverage.values()):
+        faithful = faithful or _pass_rate(report, "faithful")
     if faithful and (rate := faithful.value or 0) < _LEAST_FAITHFULNESS:
         said.append(
             Message(

@@ -9,13 +9,16 @@ from evalcore.workflows.review.labels import categories_in
 
 
 @workflow("reviewer")
-def plan_of(caller: Caller, run: str, rubric: str, task_id: int | None = None) -> Plan:
-    """That of the task. Someone who comes with none keeps to the last open one on the whole run."""
+def plan_of(
+    caller: Caller, run: str, rubric: str, task_id: int | None = None, *, audit: bool = False
+) -> Plan:
+    """That of the task. With none, that of the last open one on the whole run or its `audit`."""
     with caller.db.read() as sql:
         if task_id:
             return tasks.get(sql, task_id).terms.plan
         given = tasks.on_whole_run(sql, runs.named(sql, run).id, rubric)
-    return next((each.terms.plan for each in given if not each.closed), Plan())
+    in_force = (each for each in given if not each.closed and (audit or each.work.kind != "audit"))
+    return next((each.terms.plan for each in in_force), Plan())
 
 
 @workflow("reviewer")
@@ -26,13 +29,21 @@ def is_split_by_category(caller: Caller, run: str, rubric: str) -> bool:
     return any(each.categories for task in given for each in task.terms.plan.assignments)
 
 
-def demand(plan: Plan, items: pd.DataFrame, votes: pd.DataFrame) -> pd.DataFrame:
+def demand(
+    plan: Plan, items: pd.DataFrame, votes: pd.DataFrame, *, picked: bool = False
+) -> pd.DataFrame:
     """For each item: its `owners`, the grades that are `wanted` of them, and those `given` so far.
 
-    `items` has their `categories`, and their `place` in the audit or the run.
+    `items` has their `categories`, and their `place` in the audit or the run. Whoever gives
+    `picked` answers to named people wants their grades, so other people's do not stand in for them.
     """
     known = {each: plan.owners(categories_in(each)) for each in items["categories"].unique()}
     owners = [known[each] for each in items["categories"].tolist()]
     wanted = list(map(plan.grades_wanted, items["place"].tolist(), owners))
     given = votes["item_id"].value_counts().reindex(items.index, fill_value=0)
-    return pd.DataFrame({"owners": owners, "wanted": wanted, "given": given}, items.index)
+    needs = pd.DataFrame({"owners": owners, "wanted": wanted, "given": given}, items.index)
+    if picked:
+        others = [name for name in votes["reviewer"].unique() if not plan.asks(name)]
+        by_others = votes["item_id"][votes["reviewer"].isin(others)].value_counts()
+        needs["wanted"] += by_others.reindex(items.index, fill_value=0)
+    return needs

@@ -63,8 +63,8 @@ def table_to_review(caller: Caller, selection: Selection) -> LabelTable:
 
 @workflow("reviewer")
 def queue_for(caller: Caller, table: LabelTable, selection: Selection) -> ReviewQueue:
-    plan = plan_of(caller, selection.run, selection.rubric, selection.task)
     reviewer, audit = reviewer_name(caller), selection.mode == "audit"
+    plan = plan_of(caller, selection.run, selection.rubric, selection.task, audit=audit)
     if audit:
         # A filter would give the verdict away, or make a half-finished audit a picked sample.
         show = selection.show if selection.show in ("second", "mine") else "ungraded"
@@ -87,7 +87,8 @@ def queue_for(caller: Caller, table: LabelTable, selection: Selection) -> Review
     if audit:
         items = items[~table.audit["imported"].loc[items.index]]
     assignment = plan.of(reviewer)
-    wanted = _wanted(assignment, plan, items, votes) if selection.show == "ungraded" else {}
+    needs = demand(plan, items, votes, picked=bool(selection.task and selection.saved))
+    wanted = _wanted(assignment, needs) if selection.show == "ungraded" else {}
     # A run that came fully graded has nothing that needs a grade, but is still there to review.
     firsts = votes.drop_duplicates("item_id")["reviewer"]
     planned = selection.task or plan != Plan()
@@ -154,10 +155,8 @@ def _why_none(
     return Message("The other items have all the grades that they need.")
 
 
-def _wanted(
-    assignment: Assignment | None, plan: Plan, items: pd.DataFrame, votes: pd.DataFrame
-) -> dict[int, int | None]:
-    needs, wanted = demand(plan, items, votes), dict[int, int | None]()
+def _wanted(assignment: Assignment | None, needs: pd.DataFrame) -> dict[int, int | None]:
+    wanted: dict[int, int | None] = {}
     for item_id, owners, count, _ in needs[needs["given"] < needs["wanted"]].itertuples():
         if not owners or (assignment and assignment.reviewer in owners):
             wanted[item_id] = count

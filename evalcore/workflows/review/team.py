@@ -42,7 +42,7 @@ class TeamProgress:
 
 @workflow("reviewer")
 def team_progress(caller: Caller, run: str, rubric: str, judge: str | None) -> TeamProgress:
-    table, plan = label_table(caller, run, rubric, judge), plan_of(caller, run, rubric)
+    table, plan = label_table(caller, run, rubric, judge), plan_of(caller, run, rubric, audit=True)
     drawn = table.items.loc[table.audit.index].assign(place=range(len(table.audit)))
     needs = demand(plan, drawn, table.audit_votes())
     finished = (needs["given"] >= needs["wanted"].mask(table.audit["imported"], 1)).sum()

@@ -11,10 +11,11 @@ from evalcore.runtime.caller import Caller, workflow
 from evalcore.store import question_lists, questions, sets, tasks
 from evalcore.workflows.review.adjudication import ties_and_rulings
 from evalcore.workflows.review.filtering import Selection, filtered
-from evalcore.workflows.review.labels import latest_label_table
+from evalcore.workflows.review.labels import judges_on
 from evalcore.workflows.review.paired_audits import table_of
 from evalcore.workflows.review.paired_table import SIDES
 from evalcore.workflows.review.plans import demand
+from evalcore.workflows.review.queues import table_to_review
 from evalcore.workflows.review.reviewers import reviewer_name
 
 
@@ -54,17 +55,16 @@ def own_tasks(caller: Caller) -> list[OwnTask]:
     """The open tasks that still want something of the caller, the earliest due first."""
     name, own = reviewer_name(caller), []
     with caller.db.read() as sql:
-        for task in tasks.listed(sql, "NOT t.closed"):
-            kind = task.work.kind
-            if not task.terms.plan.asks(name) or (
-                kind == "adjudicate" and not caller.can("expert")
-            ):
-                continue
-            if left := ceil(round(progress_of(caller, task).yours, 6)):
-                pace = tasks.pace(sql, kind, name)
-                seconds = pace or tasks.pace(sql, kind, None)
-                minutes = None if seconds is None else ceil(left * seconds / 60)
-                own.append(OwnTask(task, left, minutes, at_own_pace=pace is not None))
+        asked = [each for each in tasks.listed(sql, "NOT t.closed") if each.terms.plan.asks(name)]
+    for task in asked:
+        if task.work.kind == "adjudicate" and not caller.can("expert"):
+            continue
+        if left := ceil(round(progress_of(caller, task).yours, 6)):
+            with caller.db.read() as sql:
+                pace = tasks.pace(sql, task.work.kind, name)
+                seconds = pace or tasks.pace(sql, task.work.kind, None)
+            minutes = None if seconds is None else ceil(left * seconds / 60)
+            own.append(OwnTask(task, left, minutes, at_own_pace=pace is not None))
     return own
 
 
@@ -120,7 +120,8 @@ def _count_pairs(caller: Caller, progress: Progress) -> None:
 def _count_grades(caller: Caller, progress: Progress, rubric: str) -> None:
     task, name = progress.task, reviewer_name(caller)
     run, is_audit = task.work.run or "", task.work.kind == "audit"
-    table = latest_label_table(caller, run, rubric)
+    judge = next((each.reference for each in judges_on(caller, run, rubric)), None)
+    table = table_to_review(caller, Selection(run, rubric, judge))
     order, votes = table.items.index, table.votes
     if is_audit:
         order, votes = table.audit.index, table.audit_votes()
@@ -130,16 +131,17 @@ def _count_grades(caller: Caller, progress: Progress, rubric: str) -> None:
     if is_audit:
         items = items[~table.audit["imported"].loc[items.index]]
     votes = votes[votes["item_id"].isin(items.index)]
-    needs = demand(task.terms.plan, items, votes)
+    needs = demand(task.terms.plan, items, votes, picked=bool(task.work.selection))
     left = needs[needs["given"] < needs["wanted"]]
     progress.total += len(needs)
     progress.done += len(needs) - len(left)
     progress.by.update(_as_named(task, votes["reviewer"]))
     graded = votes["item_id"][votes["reviewer"] == name]
     own, share = task.terms.plan.of(name), 0.0
-    for owners, wanted, given in left.drop(graded, errors="ignore").itertuples(index=False):
+    theirs = Counter(votes["item_id"][votes["reviewer"].map(task.terms.plan.asks).astype(bool)])
+    for item_id, owners, wanted, given in left.drop(graded, errors="ignore").itertuples():
         if not owners or (own and own.reviewer in owners):
-            share += min(1, (wanted - given) / max(len(owners) - given, 1))
+            share += min(1, (wanted - given) / max(len(owners) - theirs[item_id], 1))
     progress.yours += min(share, max(own.goal - len(graded), 0)) if own and own.goal else share
 
 
