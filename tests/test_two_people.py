@@ -11,8 +11,6 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 
-import pytest
-
 from evalcore.domain.answers import Answer
 from evalcore.domain.errors import InputError
 from evalcore.domain.reviews import Entry
@@ -204,7 +202,7 @@ def act_at_random(admin, seed):
     return done
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_no_acknowledged_work_is_lost(admin, seed):
-    done = act_at_random(admin, seed)
+def test_no_acknowledged_work_is_lost(admin):
+    """`make soak` tries 30 seeds."""
+    done = act_at_random(admin, 0)
     assert len(done) >= len(WEIGHTS) - 2, "too many kinds of step were always refused"

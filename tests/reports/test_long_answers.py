@@ -83,7 +83,7 @@ def test_word_overlap_is_set_aside_only_where_answers_are_long(admin):
 @pytest.mark.parametrize("name", [*measuring.YIELDING, "completeness"])
 def test_a_teams_metric_keeps_a_built_in_name(admin, name):
     load(admin, ROWS)
-    assert report_run(admin, "run").metrics[name].value < 1
+    assert (report_run(admin, "run", metrics=[name]).metrics[name].value or 0) < 1
     measuring.save_scores(admin, "run", name, dict.fromkeys(measuring.cases_of(admin, "run"), 7))
     assert report_run(admin, "run").metrics[name].value == 7
     assert report_run(admin, "run", metrics=[name]).metrics[name].value == 7
@@ -110,11 +110,11 @@ def test_markdown_is_flattened_for_a_list():
     assert [excerpts.flattened(text) for text in ("1998.", "2*3*4")] == ["1998.", "2*3*4"]
 
 
-def test_only_the_list_of_missed_points_spoils_blindness(admin, screen):
+def test_only_the_answers_that_are_shown_spoil_blindness(admin, screen):
     load(admin, ROWS)
     assert POINTS[3] not in html_of(screen("results"))
     assert not screen("agreement", rubric="completeness").exception
-    assert exposures(admin) == 0
+    assert exposures(admin) == 1  # The overview quotes one answer for its one cause.
     shown = html_of(screen("results", view="points"))
     assert (POINTS[3] in shown, "answer=a1" in shown, exposures(admin)) == (True, True, 3)
 

@@ -55,7 +55,7 @@ def test_two_chunk_sizes_are_run_and_compared(page, product, command, tmp_path):
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the report").click()
     assert "Results of “small”" in download.value.path().read_text(encoding="utf-8")
-    page.get_by_role("link", name="Not retrieved").click()
+    page.get_by_role("link", name="Not retrieved").first.click()
     expect(page.get_by_text("8 of 8 answers")).to_be_visible()
     page.get_by_text("Review these").click()
     expect(page.get_by_test_id("review-card")).to_contain_text(" code?")

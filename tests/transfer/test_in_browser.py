@@ -13,6 +13,7 @@ from evalcore.workflows.transfer.question_import import import_questions
 from tests.support.chromium import choose, download, press, settle, upload, visit
 from tests.support.rows import jsonl, rows_of
 from tests.support.traffic import FOLDER as TRACES
+from tests.support.whole_loop import open_screen
 from tests.support.workbooks import workbook_of
 
 QUESTIONS = (
@@ -73,8 +74,7 @@ def test_from_a_spreadsheet_to_a_frozen_version_and_back(page, product):
     assert workbook.name == "hr-v1.xlsx"
     assert [row.golden.golden_answers for row in read_questions(workbook)] == [("十天",), ("NA",)]
     press(page, "Home", "link")
-    page.get_by_text("Import and export", exact=True).first.click()
-    page.get_by_test_id("stTopNavDropdownLink").filter(has_text="Export").click()
+    open_screen(page, "More", "Import and export", "Export")
     expect(page).to_have_url(re.compile("which=approved"))
 
 

@@ -9,6 +9,7 @@ from evalcore.runtime.caller import Caller
 from evalcore.runtime.workspace import Workspace
 from evalcore.web.screens import PLACES
 from evalcore.workflows.documents.documents import import_documents
+from evalcore.workflows.tasks.api import add_task
 from evalcore.workflows.transfer.answer_import import import_answers
 from evalcore.workflows.transfer.question_import import import_questions
 from tests.support.chromium import visit
@@ -63,6 +64,7 @@ def fill(caller):
             for n, question in enumerate(questions)
         ]
         import_answers(caller, jsonl(*rows), marked(run), marked("set"))
+    add_task(caller, "grade", marked("run"), (), instruction=marked("instruction"), reviewers=3)
 
 
 def test_no_screen_renders_what_users_wrote(product, page):
@@ -72,11 +74,11 @@ def test_no_screen_renders_what_users_wrote(product, page):
     page.on("request", lambda request: fetched.append(request.url))
     query = urlencode({"run": marked("run"), "set": marked("set")})
     showing = set()
-    for name in PLACES:
-        visit(page, f"{url}/{name.replace('home', '')}?{query}")
+    for name, (screen, _) in PLACES.items():
+        visit(page, f"{url}/{screen.replace('home', '')}?{query}&tab={name}")
         expect(page.get_by_text("Something went wrong")).to_have_count(0)
         assert page.locator(RENDERED).count() == 0, name
         if page.get_by_text("![i](trap.png)").count():
             showing.add(name)
-    assert {"home", "draft", "vet", "review", "adjudicate"} <= showing
+    assert {"home", "draft", "vet", "review", "adjudicate", "tasks", "results"} <= showing
     assert [each for each in fetched if each.partition("?")[0].endswith("trap.png")] == []
