@@ -59,7 +59,10 @@ def test_figures_overall_and_by_group(admin):
     assert by["category"]["hr"]["hit_rate@5"] == wilson(2, 3)
     assert by["category"]["it"]["correctness"] == wilson(1, 2)
     assert (list(by["difficulty"]), len(by["document"])) == (["easy"], 8)
-    assert "under 90%" in wording.warnings(report)[0]
+    # Faithfulness is scored on too few answers to warn of its rate, until the rest are judged.
+    assert "under 90%" not in " ".join(wording.warnings(report))
+    add_run(admin, [row(n, faithful=n > 0) for n in range(4)], "whole")
+    assert "under 90%" in wording.warnings(report_run(admin, "whole"))[0]
 
 
 @pytest.mark.usefixtures("mixed")
