@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from evalcore.domain.messages import Message
 from evalcore.domain.reviews import cause_name
-from evalcore.domain.text import Language
+from evalcore.domain.text import Language, language_of
 from evalcore.metrics.failures import DIAGNOSES
 from evalcore.runtime.caller import Caller, workflow
 from evalcore.stats.estimate import MOST_LEFT_OUT
@@ -228,7 +228,9 @@ def _finding(report: Report, cause: Cause, question: str, answer: str) -> Findin
     advice = None
     if diagnosis:
         advice = Message("Layer: {layer}. {advice}", layer=diagnosis.layer, advice=diagnosis.advice)
-    room = _EXCERPT * 2 // 3 if cause.note else _EXCERPT
+    # A note makes a third text, which only Chinese, being twice as wide, has no room for.
+    is_tight = cause.note and language_of(question + answer + cause.note) == "zh"
+    room = _EXCERPT * 2 // 3 if is_tight else _EXCERPT
     texts = (
         excerpts.shortened(" ".join(each.split()), room)
         for each in (question, answer or "–", cause.note)
