@@ -11,11 +11,26 @@ from typing import Any
 
 # As a dataclass field's `metadata`, this keeps the field out of every hash.
 UNHASHED = {"hashed": False}
+# From 2,048 bytes hashlib lets go of the interpreter and takes it straight back. An import that
+# does so for every row keeps other threads from ever asking for their turn.
+_PIECE = 2047
 
 
 def hash_of(*parts: object) -> str:
     """SHA-256 of JSON-like values, dates and dataclasses, whatever the order of their keys."""
-    return hashlib.sha256(_ENCODER.encode(parts).encode()).hexdigest()
+    return hash_of_json(as_hashed(parts))
+
+
+def as_hashed(value: object) -> str:
+    """The JSON that a hash is taken of."""
+    return _ENCODER.encode(value)
+
+
+def hash_of_json(written: str) -> str:
+    text, digest = written.encode(), hashlib.sha256()
+    for start in range(0, len(text), _PIECE):
+        digest.update(text[start : start + _PIECE])
+    return digest.hexdigest()
 
 
 def hashed_fields(value: Any) -> Any:

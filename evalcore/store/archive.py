@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from evalcore.store import grades, labels, originals, scans
+from evalcore.store import grades, labels, originals, passages, scans
 from evalcore.store.sql import Sql
 
 Kind = Literal["run", "set", "document"]
@@ -132,6 +132,7 @@ def purge(sql: Sql, kind: Kind, row_id: int) -> None:
                 thinned.append(table)
     originals.delete_unused(sql)
     scans.delete_unused(sql)
+    passages.delete_unused(sql)
     sql.execute(
         "DELETE FROM judges WHERE kind = 'recorded' AND id NOT IN (SELECT judge_id FROM verdicts)"
     )

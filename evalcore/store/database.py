@@ -1,11 +1,12 @@
-"""The DuckDB file: one connection, a cursor an operation, and one writer at a time."""
+"""The DuckDB file: one connection, a cursor an operation, and writers that take turns."""
 
 import re
 import secrets
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Literal
 
 import duckdb
 
@@ -14,7 +15,16 @@ from evalcore.store import backup_files, migrate, questions
 from evalcore.store.sql import Sql
 from evalcore.store.whole_files import replacing, without_scratch
 
+# A "bulk" write, such as an import, may take many seconds. A "quick" one, such as a grade, goes on
+# beside it. So a quick write may change no row that a bulk one could, and must be right whether
+# it counts as before or after it.
+Lane = Literal["bulk", "quick"]
+
 BACKUPS_FOLDER = "backups"
+_NAME = "workspace"
+# DuckDB writes a transaction's full groups of rows as it goes, and the rest while it commits, when
+# other writers wait. Small groups keep that wait short.
+_GROUP_ROWS = 4096
 _STORAGE = "v1.4.0"
 # Later formats take ten times as long to compress long text, for a file of half the size.
 _BACKUP_STORAGE = "v1.0.0"
@@ -24,6 +34,9 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "python_enable_replacements": False,
     # Past this DuckDB works from disk. By default it would take most of the machine's memory.
     "memory_limit": "512MB",
+    "write_buffer_row_group_count": 1,
+    # A large commit would otherwise skip the log, and hold up others for a whole checkpoint.
+    "auto_checkpoint_skip_wal_threshold": 2**62,
 }
 _DAMAGE = re.compile("Corrupt database file|Could not read (enough|all) bytes")
 _WRITE_ERRORS = duckdb.IOException, duckdb.TransactionException, duckdb.FatalException
@@ -35,13 +48,13 @@ class Database:
     def __init__(self, path: Path, *, is_copy: bool = False) -> None:
         """Unless the file `is_copy` of a backup, it is backed up before it is migrated."""
         self._path = path
-        self._writer = threading.Lock()
+        self._lanes = {"bulk": threading.Lock(), "quick": threading.Lock()}
         self._thread = threading.local()
         applied = migrations_in(path) if path.exists() else []
         with self._storage_errors():
             if applied and backup_files.is_sealed(path):
                 _adopt_backup(path)
-            self._connection = duckdb.connect(path, config=_CONFIG)
+            self._connection = _connect(path)
         pending = migrate.pending(applied)
         if applied and pending and not is_copy:
             (path.parent / BACKUPS_FOLDER).mkdir(exist_ok=True)
@@ -58,12 +71,15 @@ class Database:
             yield sql
 
     @contextmanager
-    def write(self) -> Iterator[Sql]:
-        """All is saved, or nothing. Reads and writes inside it, on this thread, join it."""
+    def write(self, lane: Lane | None = None) -> Iterator[Sql]:
+        """All is saved, or nothing. Reads and writes inside it, on this thread, join it.
+
+        Writes in one lane take turns. One that names no lane is alone.
+        """
         if hasattr(self._thread, "sql"):
             yield self._thread.sql
             return
-        with self._writer, self._transaction() as sql:
+        with self._turn(lane), self._transaction() as sql:
             self._thread.sql = sql
             try:
                 yield sql
@@ -93,16 +109,24 @@ class Database:
 
     def close(self) -> None:
         # Closing folds the log into the file. If that fails, the log keeps every commit.
-        with self._writer, suppress(duckdb.Error):
+        with self._turn(None), suppress(duckdb.Error):
             self._connection.close()
+
+    @contextmanager
+    def _turn(self, lane: Lane | None) -> Iterator[None]:
+        # The bulk lane comes first, so that nobody holds the quick one while they wait for it.
+        with ExitStack() as held:
+            for name, lock in self._lanes.items():
+                if lane in (None, name):
+                    held.enter_context(lock)
+            yield
 
     def _copy(self, target: Path) -> None:
         alias = f"copy_{secrets.token_hex(8)}"
         with self._connection.cursor() as cursor:
-            source = Sql(cursor).value("SELECT current_database()")
             cursor.execute(_attach(target, alias, _BACKUP_STORAGE))
             try:
-                cursor.execute(f'COPY FROM DATABASE "{source}" TO {alias}')
+                cursor.execute(f"COPY FROM DATABASE {_NAME} TO {alias}")
             finally:
                 cursor.execute(f"DETACH {alias}")
         # A checkpoint that fails for lack of space may say nothing, and leave rows in the log.
@@ -116,7 +140,7 @@ class Database:
             return
         # Closing a cursor rolls back what it has not committed.
         with self._storage_errors(), self._connection.cursor() as cursor:
-            cursor.begin()
+            cursor.execute(f"USE {_NAME}; BEGIN")
             yield Sql(cursor)
             cursor.commit()
 
@@ -151,11 +175,18 @@ class Database:
         """After a failed checkpoint DuckDB refuses all work until the file is opened again."""
         with suppress(duckdb.Error):
             self._connection.close()
-            self._connection = duckdb.connect(self._path, config=_CONFIG)
+            self._connection = _connect(self._path)
 
 
-def _attach(path: Path, alias: str, storage: str) -> str:
-    return f"ATTACH {duckdb.ConstantExpression(str(path))} AS {alias} (STORAGE_VERSION '{storage}')"
+def _connect(path: Path) -> duckdb.DuckDBPyConnection:
+    """Only a file that is attached can be given the size of its row groups."""
+    connection = duckdb.connect(config=_CONFIG | {"temp_directory": f"{path}.tmp"})
+    return connection.execute(_attach(path, _NAME, _STORAGE, f"ROW_GROUP_SIZE {_GROUP_ROWS}"))
+
+
+def _attach(path: Path, alias: str, storage: str, *options: str) -> str:
+    listed = ", ".join([f"STORAGE_VERSION '{storage}'", *options])
+    return f"ATTACH {duckdb.ConstantExpression(str(path))} AS {alias} ({listed})"
 
 
 def _adopt_backup(path: Path) -> None:

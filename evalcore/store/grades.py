@@ -10,9 +10,9 @@ from evalcore.store.labels import ADJUDICATIONS, GRADES
 from evalcore.store.records import (
     ANSWER_COLUMNS,
     GOLDEN_COLUMNS,
-    case_from,
     marks_and_points,
     rating_columns,
+    saved_cases,
 )
 from evalcore.store.sql import Sql
 from evalcore.store.verdicts import VERDICT_COLUMNS, calls_from, verdict_from
@@ -21,8 +21,9 @@ from evalcore.store.verdicts import VERDICT_COLUMNS, calls_from, verdict_from
 # that only retrieves is its contexts.
 _REPLIES = """(
     SELECT a.id AS answer_id,
-        md5(json_array(r.question, coalesce(a.text, a.contexts::VARCHAR), a.second_text))
-            AS reply_hash
+        md5(json_array(
+            r.question, coalesce(a.text, a.contexts_hash, md5(a.contexts)), a.second_text
+        )) AS reply_hash
     FROM answers a JOIN revisions r ON r.id = a.revision_id WHERE {chosen}
 )"""
 _ONE_REPLY = _REPLIES.format(chosen="a.id = $answer")
@@ -185,7 +186,7 @@ def item(sql: Sql, item_id: int, run_id: int, rubric: str) -> Item | None:
     if other_id is not None:
         second = sql.value("SELECT coalesce(text, '') FROM answers WHERE id = $id", id=other_id)
     golden = sql.rows(f"SELECT {GOLDEN_COLUMNS} FROM revisions r WHERE id = $id", id=revision_id)[0]
-    case = case_from([second, *answer, *golden])
+    (case,) = saved_cases(sql, [[second, *answer, *golden]]).load()
     return Item(item_id, rubric, answer_id, key, question_id, revision_id, content_hash, case)
 
 

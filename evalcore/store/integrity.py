@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evalcore.store import archive
+from evalcore.store import archive, passages
 from evalcore.store.sql import Sql
 
 # Purging follows `archive.POINTERS`. These other columns must also point at a row that exists.
@@ -19,6 +19,7 @@ _UNIQUE = (
     *((table, "name") for table in ("accounts", "documents", "runs", "settings")),
     ("originals", "hash, position"),
     ("scans", "original, page"),
+    ("passages", "hash"),
     ("answers", "run_id, key"),
     ("set_versions", "set_id, number"),
     ("judges", "name, rubric, number"),
@@ -49,6 +50,7 @@ _FAULTS = {
     "anchors lie outside their document": """SELECT a.id FROM anchors a
         JOIN document_versions v ON v.id = a.version_id
         WHERE NOT (0 <= a.start AND a.start <= a.stop AND a.stop <= v.length)""",
+    "answers point by contexts at missing passages": passages.MISSING,
     "answers name a revision of another question": """SELECT a.id FROM answers a
         JOIN revisions r ON r.id = a.revision_id WHERE r.question_id <> a.question_id""",
     "items differ from their answer in run or question": """SELECT i.id FROM items i

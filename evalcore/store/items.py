@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from evalcore.domain.ratings import Item
 from evalcore.domain.rubrics import Part, Rubric
-from evalcore.store.records import ANSWER_COLUMNS, GOLDEN_COLUMNS, case_from
+from evalcore.store.records import ANSWER_COLUMNS, GOLDEN_COLUMNS, saved_cases
 from evalcore.store.sql import Sql
 
 # The question's own fields say which part they belong to.
@@ -254,10 +254,12 @@ def load(sql: Sql, item_ids: Sequence[int]) -> list[Item]:
         WHERE i.id IN (SELECT unnest($ids::BIGINT[]))""",
         ids=list(item_ids),
     )
+    cases = saved_cases(sql, [row[8:] for row in rows]).load()
     found = {}
-    for id_, rubric, answer_id, key, question_id, revision_id, hash_, error, *content in rows:
-        case = replace(case_from(content), second_error=error)
-        found[id_] = Item(id_, rubric, answer_id, key, question_id, revision_id, hash_, case)
+    for row, case in zip(rows, cases, strict=True):
+        id_, rubric, answer_id, key, question_id, revision_id, hash_, error = row[:8]
+        paired = replace(case, second_error=error)
+        found[id_] = Item(id_, rubric, answer_id, key, question_id, revision_id, hash_, paired)
     return [found[item_id] for item_id in item_ids]
 
 

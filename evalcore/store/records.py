@@ -1,15 +1,17 @@
 """Questions and answers as columns. Each declared field has a column of its own name."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC
 from typing import Any, Generic, TypeVar
 
-from evalcore.domain.answers import Answer, Context
+from evalcore.domain.answers import Answer
 from evalcore.domain.fields import Field, Shape, fields_of
 from evalcore.domain.questions import Evidence, Golden, Turn
 from evalcore.domain.ratings import Case, Mark, Point
-from evalcore.store.sql import as_json, columns
+from evalcore.store import passages
+from evalcore.store.sql import Sql, as_json, columns
 
 Record = TypeVar("Record", Golden, Answer)
 _Convert = Callable[[Any], Any]
@@ -28,7 +30,8 @@ def _as_objects(kind: type[Any]) -> tuple[_Convert, _Convert]:
     )
 
 
-# How to save and to load the shapes that DuckDB does not take as they are.
+# How to save and to load the shapes that DuckDB does not take as they are. Contexts are the work
+# of `passages`.
 _CONVERSIONS: dict[Shape, tuple[_Convert, _Convert]] = {
     "texts": (list, tuple),
     "names": (list, tuple),
@@ -41,7 +44,6 @@ _CONVERSIONS: dict[Shape, tuple[_Convert, _Convert]] = {
     # Most rows have no metadata, and these spare them the JSON library.
     "metadata": (lambda v: as_json(v) if v else "{}", lambda v: {} if v == "{}" else json.loads(v)),
     "evidence": _as_objects(Evidence),
-    "contexts": _as_objects(Context),
 }
 
 
@@ -97,10 +99,40 @@ GOLDEN_COLUMNS = Columns(Golden, "r")
 ANSWER_COLUMNS = Columns(Answer, "a")
 
 
-def case_from(row: Sequence[Any]) -> Case:
-    """From the second answer, then the values of `ANSWER_COLUMNS` and `GOLDEN_COLUMNS`."""
-    split = 1 + len(ANSWER_COLUMNS.fields)
-    return Case(GOLDEN_COLUMNS.load(row[split:]), ANSWER_COLUMNS.load(row[1:split]), row[0])
+_CONTEXTS = [field.name for field in ANSWER_COLUMNS.fields].index("contexts")
+
+
+def passages_of(sql: Sql, answers: Iterable[Sequence[Any]]) -> dict[int, str]:
+    """The texts that `answer_from` needs for these values of `ANSWER_COLUMNS`."""
+    return passages.texts_for(sql, (values[_CONTEXTS] for values in answers))
+
+
+def answer_from(row: Sequence[Any], texts: Mapping[int, str]) -> Answer:
+    values = list(row)
+    values[_CONTEXTS] = passages.contexts_from(row[_CONTEXTS], texts)
+    return ANSWER_COLUMNS.load(values)
+
+
+@dataclass(frozen=True, slots=True)
+class SavedCases:
+    """Cases as they come from the store, which are quick to send to another process.
+
+    Each row has the second answer, then the values of `ANSWER_COLUMNS` and `GOLDEN_COLUMNS`.
+    """
+
+    rows: Sequence[Sequence[Any]]
+    texts: Mapping[int, str]
+
+    def load(self) -> list[Case]:
+        split = 1 + len(ANSWER_COLUMNS.fields)
+        return [
+            Case(GOLDEN_COLUMNS.load(row[split:]), answer_from(row[1:split], self.texts), row[0])
+            for row in self.rows
+        ]
+
+
+def saved_cases(sql: Sql, rows: Sequence[Sequence[Any]]) -> SavedCases:
+    return SavedCases(rows, passages.texts_for(sql, (row[1 + _CONTEXTS] for row in rows)))
 
 
 def rating_columns(rating: object, *, without: str = "") -> dict[str, Any]:

@@ -71,7 +71,8 @@ def answered(sql: Sql, run_id: int) -> dict[int, int | None]:
 
 def replace_failure(sql: Sql, answer_id: int, answer: Answer) -> None:
     """Put an answer in place of a failure, whose items and their verdicts become history."""
-    sql.update("answers", answer_id, score_key=sql.next_id(), **answer_values(answer, None))
+    (values,) = answer_values(sql, [(answer, None)])
+    sql.update("answers", answer_id, score_key=sql.next_id(), **values)
     sql.add("retries", answer_id=answer_id)
     sql.execute(
         "UPDATE items SET retired = true WHERE $id IN (answer_id, other_answer_id)", id=answer_id

@@ -1,20 +1,23 @@
 """Runs and their answers."""
 
-import hashlib
+import functools
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from evalcore.domain.answers import Answer, Context
+from evalcore.domain.answers import Answer
 from evalcore.domain.collections import Run
 from evalcore.domain.errors import InputError, NotFoundError
-from evalcore.domain.hashes import hash_of, hashed_fields
+from evalcore.domain.hashes import as_hashed, hash_of_json
 from evalcore.domain.links import is_web_link
 from evalcore.domain.names import checked_name
 from evalcore.domain.ratings import Case
-from evalcore.store.records import ANSWER_COLUMNS, GOLDEN_COLUMNS
+from evalcore.store import passages
+from evalcore.store.records import ANSWER_COLUMNS, GOLDEN_COLUMNS, answer_from, passages_of
 from evalcore.store.sql import Sql, as_json
+
+_context_as_hashed = functools.lru_cache(maxsize=4096)(as_hashed)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,37 +64,57 @@ def add(sql: Sql, name: str, set_id: int, author: str, **how: Any) -> Run:
     return named(sql, name)
 
 
-def content_of(answer: Answer, second_answer: str | None) -> tuple[object, ...]:
+def last_answered(sql: Sql) -> tuple[int, str] | None:
+    """The id of the workspace's newest answer, and the name of its run."""
+    query = """SELECT a.id, r.name FROM (SELECT id, run_id FROM answers ORDER BY id DESC LIMIT 1) a
+        JOIN runs r ON r.id = a.run_id"""
+    return next(iter(sql.rows(query)), None)
+
+
+def content_of(answer: Answer, second_answer: str | None) -> tuple[Any, ...]:
     """What makes an answer the one that it is."""
     contexts = answer.contexts and [(each.text, each.source_doc) for each in answer.contexts]
     return answer.text, second_answer, answer.error, contexts
 
 
 def content_hash_of(answer: Answer, second_answer: str | None) -> str:
-    return hash_of(*content_of(answer, second_answer))[:32]
+    """`hash_of` its content, but a context that recurs is written as JSON only once."""
+    *said, contexts = content_of(answer, second_answer)
+    listed = "null" if contexts is None else f"[{', '.join(map(_context_as_hashed, contexts))}]"
+    return hash_of_json(f"{as_hashed(said)[:-1]}, {listed}]")[:32]
 
 
-def answer_values(answer: Answer, second_answer: str | None) -> dict[str, object]:
-    """The columns that hold what the system said."""
-    return {
-        **ANSWER_COLUMNS.values(answer),
-        "trace_url": answer.trace_url if is_web_link(answer.trace_url) else None,
-        "second_text": second_answer,
-        "contexts_hash": _contexts_hash(answer.contexts or ()),
-        "content_hash": content_hash_of(answer, second_answer),
-    }
+def answer_values(
+    sql: Sql, answers: Sequence[tuple[Answer, str | None]]
+) -> Iterator[dict[str, object]]:
+    """For each answer and second answer, the columns that hold what the system said.
+
+    The passages that they refer to are saved at once.
+    """
+    ids = passages.save(sql, (each for answer, _ in answers for each in answer.contexts or ()))
+    return (
+        {
+            **ANSWER_COLUMNS.values(answer),
+            **passages.columns_of(answer.contexts, ids),
+            "trace_url": answer.trace_url if is_web_link(answer.trace_url) else None,
+            "second_text": second_answer,
+            "content_hash": content_hash_of(answer, second_answer),
+        }
+        for answer, second_answer in answers
+    )
 
 
 def add_answers(sql: Sql, run_id: int, answers: Sequence[NewAnswer]) -> list[int]:
+    said = answer_values(sql, [(new.answer, new.second_answer) for new in answers])
     rows = (
         {
             "run_id": run_id,
             "key": new.key,
             "question_id": new.question_id,
             "revision_id": new.revision_id,
-            **answer_values(new.answer, new.second_answer),
+            **values,
         }
-        for new in answers
+        for new, values in zip(answers, said, strict=True)
     )
     return sql.add_all("answers", rows)
 
@@ -105,8 +128,8 @@ def replace_answers(sql: Sql, answers: Mapping[int, tuple[Answer, str | None]]) 
         FROM answers WHERE id IN {ids}""",
         ids=list(answers),
     )
-    for answer_id, content in answers.items():
-        sql.update("answers", answer_id, score_key=sql.next_id(), **answer_values(*content))
+    for answer_id, values in zip(answers, answer_values(sql, [*answers.values()]), strict=True):
+        sql.update("answers", answer_id, score_key=sql.next_id(), **values)
     sql.execute(
         f"UPDATE items SET retired = true WHERE answer_id IN {ids} OR other_answer_id IN {ids}",
         ids=list(answers),
@@ -133,10 +156,10 @@ def answers_in(sql: Sql, run_id: int) -> list[SavedAnswer]:
     query = f"SELECT id, key, revision_id, second_text, {ANSWER_COLUMNS} FROM answers a"
     # Sorting here spares DuckDB a copy of all the text.
     rows = sorted(sql.rows(f"{query} WHERE run_id = $run", run=run_id), key=lambda row: row[0])
-    found = []
+    texts, found = passages_of(sql, (row[4:] for row in rows)), []
     for id_, key, revision_id, second, *values in rows:
         question_id, question_key, golden = asked[revision_id]
-        case = Case(golden, ANSWER_COLUMNS.load(values), second)
+        case = Case(golden, answer_from(values, texts), second)
         found.append(SavedAnswer(id_, key, question_id, question_key, case))
     return found
 
@@ -149,11 +172,3 @@ def _select(sql: Sql, condition: str, **values: object) -> list[Run]:
         **values,
     )
     return [Run(row[0], row[1], row[2], row[3], json.loads(row[4]), row[5], row[6]) for row in rows]
-
-
-def _contexts_hash(contexts: Sequence[Context]) -> str | None:
-    """What SQL's `md5(contexts)` would be without scores and ids, which no judge sees."""
-    if all(each.score is None and each.id is None for each in contexts):
-        return None
-    seen = hashed_fields([Context(each.text, each.source_doc) for each in contexts])
-    return hashlib.md5(as_json(seen).encode(), usedforsecurity=False).hexdigest()

@@ -1,13 +1,14 @@
 """Each answer's scores, saved once, and the reports that were made from them."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Literal
 
 from evalcore.domain.hashes import hash_of
 from evalcore.domain.ratings import Case
 from evalcore.store.labels import CONVERSATIONS
-from evalcore.store.records import ANSWER_COLUMNS, GOLDEN_COLUMNS, case_from
-from evalcore.store.sql import Sql
+from evalcore.store.records import ANSWER_COLUMNS, GOLDEN_COLUMNS, SavedCases, saved_cases
+from evalcore.store.sql import Sql, as_json
 from evalcore.store.verdicts import USABLE
 
 if TYPE_CHECKING:
@@ -50,35 +51,45 @@ def answers_lacking(sql: Sql, run_id: int, formulas: Sequence[str]) -> list[int]
 
 def cases(sql: Sql, answer_ids: Sequence[int]) -> dict[int, Case]:
     """By `score_key`, in the order of the answers."""
+    keys, saved = to_score(sql, answer_ids)
+    return dict(zip(keys, saved.load(), strict=True))
+
+
+def to_score(sql: Sql, answer_ids: Sequence[int]) -> tuple[list[int], SavedCases]:
+    """The same keys and cases, not loaded yet."""
     rows = sql.rows(
         f"""SELECT a.id, {_KEY}, a.second_text, {ANSWER_COLUMNS}, {GOLDEN_COLUMNS}
         FROM answers a JOIN revisions r ON r.id = a.revision_id
-        WHERE a.id BETWEEN $low AND $high AND a.id IN (SELECT unnest($ids::BIGINT[]))""",
-        ids=list(answer_ids),
+        WHERE a.id BETWEEN $low AND $high AND a.id IN (SELECT unnest($ids::JSON::BIGINT[]))""",
+        ids=as_json(list(answer_ids)),
         low=min(answer_ids, default=0),
         high=max(answer_ids, default=0),
     )
-    return {row[1]: case_from(row[2:]) for row in sorted(rows, key=lambda row: row[0])}
+    rows.sort(key=lambda row: row[0])
+    return [row[1] for row in rows], saved_cases(sql, [row[2:] for row in rows])
 
 
 def put(
     sql: Sql, run_id: int, keys: Sequence[int], values: Mapping[str, Sequence[float | None]]
 ) -> None:
-    """Each formula has a value for each key. They replace any that were saved before."""
+    """Each formula has a value for each key. They replace any that were saved before.
+
+    Nothing is saved for a run that was purged while it was being measured.
+    """
     sql.execute(
         """DELETE FROM scores WHERE run_id = $run AND list_contains($formulas, formula)
-        AND score_key IN (SELECT unnest($keys::BIGINT[]))""",
+        AND score_key IN (SELECT unnest($keys::JSON::BIGINT[]))""",
         run=run_id,
         formulas=list(values),
-        keys=list(keys),
+        keys=as_json(list(keys)),
     )
-    sql.add_all(
-        "scores",
-        [
-            {"run_id": run_id, "score_key": score_key, "formula": formula, "value": value}
-            for formula, column in values.items()
-            for score_key, value in zip(keys, column, strict=True)
-        ],
+    sql.execute_over(
+        f"""INSERT INTO scores BY NAME
+        SELECT nextval('ids') AS id, runs.id AS run_id, new_rows.* FROM new_rows, runs
+        WHERE runs.id = {run_id:d}""",
+        score_key=[*keys] * len(values),
+        formula=[*chain.from_iterable([formula] * len(keys) for formula in values)],
+        value=[*chain.from_iterable(values.values())],
     )
 
 

@@ -77,7 +77,8 @@ def put_retrievals(sql: Sql, answers: Sequence[tuple[int, Answer]]) -> None:
     """Give answers that have no items yet what their spans record, keeping their other fields."""
     names = ("text", "error", "contexts", "contexts_hash", "content_hash")
     lacking = ("model", "latency_ms", "first_token_ms")
-    given = ((id_, runs.answer_values(answer, None)) for id_, answer in answers)
+    said = runs.answer_values(sql, [(answer, None) for _, answer in answers])
+    given = zip((id_ for id_, _ in answers), said, strict=True)
     rows = [{"id": id_} | {n: values[n] for n in (*names, *lacking)} for id_, values in given]
     changes = [f"{name} = n.{name}" for name in names]
     changes += [f"{name} = coalesce(answers.{name}, n.{name})" for name in lacking]

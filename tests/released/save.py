@@ -72,6 +72,8 @@ def fill(caller, llm):
     order = generation.Order(SET, ("Leave.md",), ("unanswerable",), Brief(1, True, {}), 1)
     finished(caller, generation.generate(caller, order, "llm"))
 
+    long_context = {"question": "Is it kept?", "answer": "Yes.", "contexts": ["It is kept. " * 40]}
+    add_run(caller, [long_context], "long", "Long")
     paired_audits.draw_paired_audit(caller, RUN, "handbook-v1", 5, seed=1)
     trace_import.import_traces(caller, langfuse(), "live")
     llm.script = lambda _: verdict("2")

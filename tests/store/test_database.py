@@ -119,3 +119,26 @@ def test_running_out_of_memory_is_said_and_saves_nothing(workspace):
         sql.value("SELECT len(list(range)) FROM range(50000000)")
     with workspace.db.read() as sql:
         assert sql.value("SELECT count(*) FROM settings WHERE name = 'half'") == 0
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "waits"),
+    [
+        ("bulk", "quick", False),
+        ("quick", "bulk", False),
+        *((lane, lane, True) for lane in ("bulk", "quick", None)),
+        *((lane, None, True) for lane in ("bulk", "quick")),
+        *((None, lane, True) for lane in ("bulk", "quick")),
+    ],
+)
+def test_only_a_bulk_write_and_a_quick_one_go_side_by_side(workspace, first, second, waits):
+    began = threading.Event()
+
+    def write():
+        with workspace.db.write(second):
+            began.set()
+
+    with ThreadPoolExecutor(1) as pool, workspace.db.write(first):
+        pool.submit(write)
+        assert began.wait(0.1 if waits else 60) != waits
+    assert began.is_set()

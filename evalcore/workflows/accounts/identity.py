@@ -66,7 +66,7 @@ def has_accounts(workspace: Workspace) -> bool:
 
 def name_new_browser(workspace: Workspace) -> str:
     """The system user's name for the first browser, and that name with a number for later ones."""
-    with workspace.db.write() as sql:
+    with workspace.db.write("quick") as sql:
         number = settings.get(sql, "browsers", 0) + 1
         settings.put(sql, "browsers", number)
     name = owner(workspace).name
@@ -82,12 +82,12 @@ def sign_in(workspace: Workspace, throttle: Throttle, name: str, password: str) 
     if not password_matches(known, password) or account is None or account.disabled:
         raise ForbiddenError("That name and password do not match.")
     throttle.forgive(_hashed(normalise(name)))
-    with workspace.db.write() as sql:
+    with workspace.db.write("quick") as sql:
         return issue(sql, "session", account.name)
 
 
 def sign_out(workspace: Workspace, session: str) -> None:
-    with workspace.db.write() as sql:
+    with workspace.db.write("quick") as sql:
         if credential := _credential(sql, "session", session):
             accounts.revoke(sql, credential.id)
 
@@ -100,7 +100,7 @@ def accept_invitation(
     if not holder_of(workspace, "invitation", invitation).role:
         raise expired
     hashed = hash_password(password)
-    with workspace.db.write() as sql:
+    with workspace.db.write("quick") as sql:
         credential = _credential(sql, "invitation", invitation)
         if credential is None:
             raise expired
@@ -135,7 +135,7 @@ def by_email(workspace: Workspace, email: str, issued: float, subject: str) -> C
     with workspace.db.read() as sql:
         account, bound = found(sql)
     if account and bound is None:
-        with workspace.db.write() as sql:
+        with workspace.db.write("quick") as sql:
             account, bound = found(sql)
             if account and bound is None:
                 bind(sql, account.name, bound := subject)

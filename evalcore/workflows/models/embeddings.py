@@ -44,7 +44,7 @@ def embed(db: Database, texts: Sequence[str], progress: Progress | None = None) 
         progress.raise_if_cancelled()
         batch = missing[start : start + _BATCH]
         new = dict(zip(batch, local.embed(batch), strict=True))
-        with db.write() as sql:
+        with db.write("bulk") as sql:
             embeddings.add(
                 sql,
                 model,
@@ -57,7 +57,7 @@ def embed(db: Database, texts: Sequence[str], progress: Progress | None = None) 
 
 def forget(db: Database, texts: Iterable[str]) -> None:
     """Delete these texts' vectors, whichever model made them."""
-    with db.write() as sql:
+    with db.write("bulk") as sql:
         embeddings.delete(sql, [_hash(text) for text in texts])
 
 

@@ -66,7 +66,7 @@ def ties_and_rulings(caller: Caller, run: str, rubric: str, after: int) -> tuple
 @workflow("expert")
 def dispute_of(caller: Caller, run: str, rubric: str, item_id: int) -> Dispute:
     """For a retired item, this is the dispute on the one now in its place."""
-    with caller.db.write() as sql:
+    with caller.db.write("quick") as sql:
         scope = _scope(caller, run, rubric)
         dispute = _dispute(sql, scope, items.successor(sql, item_id) or item_id)
         grades.expose(sql, scope.reviewer, [dispute.item.answer_id])
@@ -89,7 +89,7 @@ def adjudicate(
     """
     if not reason.strip():
         raise InputError("Say why, so that the reviewers can learn from it.")
-    with caller.db.write() as sql:
+    with caller.db.write("quick") as sql:
         scope = _scope(caller, run, rubric)
         scope.check(label, reason)
         scope.answer_id(sql, item_id)

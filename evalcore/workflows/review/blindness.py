@@ -11,5 +11,5 @@ from evalcore.workflows.review.reviewers import reviewer_name
 def note_shown(caller: Caller, answer_ids: Sequence[int]) -> None:
     """Call this before showing a verdict or someone's grade for these answers, on any screen."""
     if answer_ids:
-        with caller.db.write() as sql:
+        with caller.db.write("quick") as sql:
             grades.expose(sql, reviewer_name(caller), answer_ids)

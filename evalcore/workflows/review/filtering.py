@@ -61,7 +61,7 @@ def save_selection(caller: Caller, run: str, answer_ids: Sequence[int]) -> int:
     """Keep these answers under an id, which an address or a task can name."""
     if not answer_ids:
         raise InputError("Select at least one answer.")
-    with caller.db.write() as sql:
+    with caller.db.write("quick") as sql:
         return selections.save(sql, runs.named(sql, run).id, answer_ids)
 
 

@@ -169,7 +169,7 @@ def card_of(caller: Caller, scope: ReviewScope, item_id: int, *, reveal: bool) -
         or any(grade.reviewer != scope.reviewer for each in history for grade in each.grades)
     )
     if tells and not exposed:
-        with caller.db.write() as sql:
+        with caller.db.write("quick") as sql:
             grades.expose_anew(sql, scope.reviewer, item.answer_id)
     if tells:
         scope.exposed.add(item.answer_id)
@@ -201,7 +201,7 @@ def calls_behind(caller: Caller, scope: ReviewScope, item_id: int) -> tuple[Call
     card = card_of(caller, scope, item_id, reveal=False)
     if scope.judge is None or card.verdict is None:
         return ()
-    with caller.db.write() as sql:
+    with caller.db.write("quick") as sql:
         grades.expose(sql, scope.reviewer, [card.item.answer_id])
         return grades.calls(sql, item_id, scope.judge.id)
 
@@ -212,7 +212,7 @@ def save_grade(caller: Caller, scope: ReviewScope, entry: Entry) -> Saved:
     scope.check(entry.label, entry.note)
     for cause in (*entry.causes, *(mark.cause for mark in entry.marks if mark.cause)):
         checked_name(cause)
-    with caller.db.write() as sql:
+    with caller.db.write("quick") as sql:
         item_id = entry.item_id
         mine = scope.grades(sql, [item_id])[item_id].get(scope.reviewer)
         verdict = scope.verdict(sql, item_id) if scope.mode == "audit" else None
@@ -248,7 +248,7 @@ def _check_detail(rubric: Rubric, case: Case, entry: Entry) -> None:
 @workflow("reviewer")
 def undo_grade(caller: Caller, scope: ReviewScope, item_id: int, grade_id: int) -> bool:
     """Take back one of the caller's grades. Returns whether that left the item without one."""
-    with caller.db.write() as sql:
+    with caller.db.write("quick") as sql:
         answer_id = scope.answer_id(sql, item_id)
         own = {g.id: g for g in grades.on_items(sql, [item_id]) if g.reviewer == scope.reviewer}
         if grade_id not in own:
@@ -268,7 +268,7 @@ def list_causes(caller: Caller) -> list[str]:
 
 @workflow("reviewer")
 def add_cause(caller: Caller, name: str) -> None:
-    with caller.db.write() as sql:
+    with caller.db.write("quick") as sql:
         known = list_causes(caller)
         if len(known) >= _MOST_CAUSES:
             raise InputError("A team can have at most {most} causes.", most=_MOST_CAUSES)

@@ -63,7 +63,7 @@ def import_answers(
             raise InputError("{cause} {hint}", cause=error.message, hint=hint[0]) from error
         raise
     import_job.reached(1, of=4)
-    with caller.db.write() as sql:
+    with caller.db.write("bulk") as sql:
         plan = answer_plan.plan(
             sql, mapped, rows, Destination(run_name, set_name, random_sample, replace)
         )

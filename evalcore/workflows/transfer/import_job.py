@@ -1,5 +1,6 @@
 """An import as a job. It is one transaction, so stopping it saves nothing."""
 
+import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -31,7 +32,8 @@ def start(
 
     # A second click or tab joins the import that is under way.
     files = file if isinstance(file, tuple) else (file,)
-    key = caller.name, importer, hash(tuple(each.content for each in files)), repr(options)
+    contents = tuple(hashlib.sha256(each.content).digest() for each in files)
+    key = caller.name, importer, contents, repr(options)
     title = Message("Importing {name}", name=", ".join(each.name for each in files[:5]))
     return jobs.start(caller, KIND, title, run, key)
 

@@ -47,7 +47,7 @@ def import_questions(
     mapped = read_mapped(file, "questions", mapping, Layout(header_row, sheets))
     rows = questions_of(mapped)
     import_job.reached(1, of=2)
-    with caller.db.write() as sql:
+    with caller.db.write("bulk") as sql:
         plan = question_updates.plan(sql, set_name, mapped, rows)
         chosen = sets.find_or_add(sql, set_name, caller.name)
         keyed, known = plan.rows, plan.known

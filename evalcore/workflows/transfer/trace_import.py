@@ -82,7 +82,7 @@ def import_traces(
 ) -> ImportedTraces:
     """Add real users' turns to a run of traffic, and update the ratings of those that it has."""
     import_job.reached(0, of=3)
-    with caller.db.write() as sql:
+    with caller.db.write("bulk") as sql:
         if settings.get(sql, _SECRET) is None:
             settings.put(sql, _SECRET, secrets.token_hex(16))
     read = _read(caller, files, run_name, Options(mask, score, address, mapping or {}))
@@ -91,7 +91,7 @@ def import_traces(
     if isinstance(files, list):
         files.clear()
     import_job.reached(1, of=3)
-    with caller.db.write() as sql:
+    with caller.db.write("bulk") as sql:
         plan = trace_plan.plan(sql, run_name, read)
         run = plan.run or traffic.add_run(sql, run_name, caller.name)
         outcome = _outcome(run, read, plan)
