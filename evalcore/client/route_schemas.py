@@ -7,11 +7,12 @@ import inspect
 import pkgutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, get_type_hints
+from typing import Any, get_args, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, RootModel, ValidationError, create_model
 
 from evalcore import workflows
+from evalcore.client import large_files
 from evalcore.domain import errors
 from evalcore.domain.files import File
 from evalcore.domain.integers import check_integers
@@ -38,12 +39,16 @@ _JSON = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64", allow_inf_n
 class RouteSchema:
     arguments: type[BaseModel]
     result: type[RootModel[Any]]
+    takes_files: bool
 
     def write_arguments(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:
         values = dict(zip(self.arguments.model_fields, args, strict=False)) | kwargs
         return self.arguments.model_construct(**values).model_dump_json(exclude_unset=True)
 
     def read_arguments(self, body: bytes | bytearray) -> dict[str, Any]:
+        contents: dict[bytes, bytes] = {}
+        if self.takes_files:
+            body, contents = large_files.take_out(body)
         try:
             arguments = dict(self.arguments.model_validate_json(body or b"{}"))
         except ValidationError as error:
@@ -52,7 +57,7 @@ class RouteSchema:
             place, why = ".".join(map(str, first["loc"])) or "body", first["msg"]
             raise errors.InputError("{place}: {problem}", place=place, problem=why) from None
         check_integers(arguments)
-        return arguments
+        return {name: large_files.put_back(value, contents) for name, value in arguments.items()}
 
     def write_result(self, result: Any, *, minimal: bool) -> tuple[int, Iterator[bytes]]:
         """The JSON's length and its pieces. A file is encoded as it is sent, so it blocks nobody.
@@ -100,6 +105,7 @@ def schema_of(workflow: Callable[..., Any]) -> RouteSchema:
     return RouteSchema(
         create_model(f"{name}Arguments", __config__=_JSON | ConfigDict(extra="forbid"), **fields),
         create_model(f"{name}Result", __base__=RootModel, __config__=_JSON, root=hints["return"]),
+        any(File in (kind, *get_args(kind)) for kind, _ in fields.values()),
     )
 
 

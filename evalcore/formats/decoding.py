@@ -15,6 +15,9 @@ from evalcore.domain.files import File
 ZIP = b"PK\x03\x04"
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 
+_PIECE = 1 << 17
+# No other thread works while an encoding is guessed, which for a whole large file takes a second.
+_SAMPLE = 16 << 20
 # With every encoding as a candidate, short Chinese files are more often taken for something else.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
@@ -67,7 +70,9 @@ def check_cells(count: int) -> None:
 def check_separators(content: bytes, separators: bytes, cost: int = 1) -> None:
     """Refuse text that would fill the memory once parsed. Each separator counts as `cost` cells."""
     if len(content) * cost > limits.CELLS:
-        check_cells(cost * sum(map(content.count, separators)))
+        # Counting a piece at a time lets other threads work.
+        pieces = (content[start : start + _PIECE] for start in range(0, len(content), _PIECE))
+        check_cells(cost * sum(len(p) - len(p.translate(None, separators)) for p in pieces))
 
 
 @contextmanager
@@ -75,12 +80,14 @@ def open_text(content: bytes) -> Iterator[TextIO]:
     """The text as a stream, with its line ends as they were saved."""
     import chardet
 
-    found = chardet.detect(content, max_bytes=len(content) or 1, include_encodings=_ENCODINGS)
+    found = chardet.detect(content, max_bytes=_SAMPLE, include_encodings=_ENCODINGS)
     not_text = InputError("The file is not readable text. Save it as UTF-8 and try again.")
     if found["encoding"] is None:
         raise not_text
+    # What follows a sample of plain ASCII may not be.
+    encoding = found["encoding"].replace("ascii", "utf-8")
     try:
-        yield io.TextIOWrapper(io.BytesIO(content), encoding=found["encoding"], newline="")
+        yield io.TextIOWrapper(io.BytesIO(content), encoding=encoding, newline="")
     except UnicodeError as error:
         raise not_text from error
 
