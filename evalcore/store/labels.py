@@ -145,15 +145,16 @@ def twins(sql: Sql, run_id: int) -> dict[int, list[int]]:
     return dict(sql.rows(query, run=run_id))
 
 
-def other_verdicts(sql: Sql, run_id: int, rubric: str, judge_name: str) -> "pd.DataFrame":
-    """The last label on each item from each judge of another name."""
+def other_verdicts(sql: Sql, span: tuple[int, int], rubric: str, judge_name: str) -> "pd.DataFrame":
+    """The last label from each judge of another name, on the items whose ids are in the span."""
     return sql.frame(
-        f"""SELECT v.item_id, j.name AS judge, arg_max(v.label, v.id) AS label
+        """SELECT v.item_id, j.name AS judge, arg_max(v.label, v.id) AS label
         FROM verdicts v JOIN judges j ON j.id = v.judge_id
         WHERE j.rubric = $rubric AND j.name <> $name AND v.label IS NOT NULL
-            AND v.item_id IN (SELECT id FROM {ITEMS})
+            AND v.item_id BETWEEN $low AND $high
         GROUP BY ALL ORDER BY ALL""",
-        run=run_id,
+        low=span[0],
+        high=span[1],
         rubric=rubric,
         name=judge_name,
     )

@@ -25,7 +25,7 @@ from evalcore.workflows.review.mistake_chances import (
     signals_of,
 )
 
-# Reading more answers than this would hold up the screen.
+# Reading this many answers takes a few seconds.
 _MOST_READ = 2000
 _MOST_LEARNT_FROM = 400
 _MOST_LISTED = 500
@@ -44,17 +44,21 @@ Sign = tuple[int, float, Message]
 
 @workflow("reviewer")
 def likely_mistakes(
-    caller: Caller, table: LabelTable, among: pd.DataFrame
+    caller: Caller, table: LabelTable, among: pd.DataFrame, *, learn: bool = True
 ) -> dict[int, tuple[Message, ...]]:
-    """Those of the items that show a sign, the riskiest first, each with its signs."""
-    if table.judge is None:
+    """Those of the items that show a sign, the riskiest first, each with its signs.
+
+    To `learn` from the run's grades takes some time, as their answers have to be read too.
+    """
+    if table.judge is None or among.empty:
         return {}
     scored = among[among["verdict"].notna()].sort_values("question_id", kind="stable")
     with caller.db.read() as sql:
-        others = labels.other_verdicts(sql, table.run.id, table.rubric.name, table.judge.name)
+        span = int(among.index.min()), int(among.index.max())
+        others = labels.other_verdicts(sql, span, table.rubric.name, table.judge.name)
         signs = [*_from_verdicts(table, among), *_from_other_judges(table, scored, others)]
-        ids = _to_read(table, scored, signs) if table.rubric.traits.lexical_signs else []
-        read = stored_items.load(sql, ids)
+        ids = _to_read(table, scored, signs) if learn else scored.index.tolist()
+        read = stored_items.load(sql, ids) if table.rubric.traits.lexical_signs else []
     if read:
         signs += _from_wording(table, read, scored.index)
     risk: dict[int, float] = defaultdict(float)
@@ -109,7 +113,7 @@ def _from_wording(table: LabelTable, read: Sequence[Item], wanted: pd.Index) -> 
     """Signs for the `wanted` items. Any of those read that have a grade are learnt from."""
     compared_with = table.rubric.traits.lexical_signs or ""
     overlap_of = context_overlap if compared_with == "contexts" else golden_overlap
-    passed = table.items["verdict"].isin(table.passes).to_dict()
+    passed = table.items["verdict"][[each.id for each in read]].isin(table.passes).to_dict()
     people = table.settled(table.votes).dropna().isin(table.passes).to_dict()
     judged = [Judged(i.case, i.question_id, passed[i.id], people.get(i.id)) for i in read]
     signals = signals_of(judged, compared_with)

@@ -24,6 +24,7 @@ from evalcore.workflows.review.plans import demand, plan_of
 from evalcore.workflows.review.reviewers import reviewer_name
 
 _GOAL_STEP = 50
+_GLANCE = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +34,7 @@ class ReviewQueue:
     Where that is None, the item is served whatever others have done. `graded` has the items of
     the selection that the reviewer had graded before, and `overruled` counts the run's items on
     which a ruling went against them. `reason` says why nothing is wanted, if nothing is.
+    A queue that `is_glance` has the likely mistakes among only the first few items.
     """
 
     selection: Selection
@@ -42,6 +44,7 @@ class ReviewQueue:
     overruled: int
     reason: Message | None = None
     signs: dict[int, tuple[Message, ...]] = field(default_factory=dict)
+    is_glance: bool = False
 
     @property
     def is_list(self) -> bool:
@@ -62,7 +65,10 @@ def table_to_review(caller: Caller, selection: Selection) -> LabelTable:
 
 
 @workflow("reviewer")
-def queue_for(caller: Caller, table: LabelTable, selection: Selection) -> ReviewQueue:
+def queue_for(
+    caller: Caller, table: LabelTable, selection: Selection, *, hurry: bool = False
+) -> ReviewQueue:
+    """In a `hurry`, it may be only a glance."""
     reviewer, audit = reviewer_name(caller), selection.mode == "audit"
     plan = plan_of(caller, selection.run, selection.rubric, selection.task, audit=audit)
     if audit:
@@ -86,6 +92,8 @@ def queue_for(caller: Caller, table: LabelTable, selection: Selection) -> Review
     items = items[~mine & (items["outcome"] != "not_applicable")]
     if audit:
         items = items[~table.audit["imported"].loc[items.index]]
+    if is_glance := hurry and selection.mode == "mistakes" and len(items) > _GLANCE:
+        items = items.iloc[:_GLANCE]
     assignment = plan.of(reviewer)
     needs = demand(plan, items, votes, picked=bool(selection.task and selection.saved))
     wanted = _wanted(assignment, needs) if selection.show == "ungraded" else {}
@@ -99,14 +107,14 @@ def queue_for(caller: Caller, table: LabelTable, selection: Selection) -> Review
     reason = None if wanted else _why_none(table, plan, reviewer, items)
     signs = {}
     if selection.mode == "mistakes":
-        signs = likely_mistakes(caller, table, items.loc[list(wanted)])
+        signs = likely_mistakes(caller, table, items.loc[list(wanted)], learn=not is_glance)
         wanted = {item_id: wanted[item_id] and 1 for item_id in signs}
         reason = reason or (None if wanted else Message("No verdict left shows a sign of doubt."))
     done = len(graded)
     is_bounded = audit or selection.task or selection.saved
     milestone = done + len(wanted) if is_bounded else (done // _GOAL_STEP + 1) * _GOAL_STEP
     goal = selection.goal or (assignment and assignment.goal) or milestone
-    return ReviewQueue(selection, wanted, graded, goal, len(overruled), reason, signs)
+    return ReviewQueue(selection, wanted, graded, goal, len(overruled), reason, signs, is_glance)
 
 
 @workflow("reviewer")

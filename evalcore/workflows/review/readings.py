@@ -83,10 +83,15 @@ def audited_with(caller: Caller, run: str, rubric: str) -> tuple[str, ...]:
 
 
 @workflow("reviewer")
-def queue_of(caller: Caller, selection: Selection) -> tuple[ReviewQueue, list[LabelTable]]:
+def queue_of(
+    caller: Caller, selection: Selection, *, hurry: bool = False
+) -> tuple[ReviewQueue, list[LabelTable]]:
     """The queue, and the table of each rubric in it. Pairs are always graded on their own."""
     first = table_to_review(caller, selection)
-    queue = queue_for(caller, first, selection)
+    queue = queue_for(caller, first, selection, hurry=hurry)
+    # That the first few need no grade, or show no sign, says nothing of the rest.
+    if queue.is_glance and not (queue.wanted and queue.selection == selection):
+        queue = queue_for(caller, first, selection)
     if first.rubric.scale == "pair":
         return queue, [first]
     others = (_beside(caller, queue, name) for name in selection.also if name != selection.rubric)

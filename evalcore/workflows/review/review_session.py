@@ -2,7 +2,8 @@
 
 from collections import deque
 from collections.abc import Collection
-from dataclasses import dataclass
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from evalcore.domain.errors import ConflictError
@@ -19,12 +20,14 @@ from evalcore.workflows.review.grading import (
     save_grade,
     undo_grade,
 )
+from evalcore.workflows.review.labels import LabelTable
 from evalcore.workflows.review.leases import Leases, leases_on
 from evalcore.workflows.review.queues import ReviewQueue, Selection
 from evalcore.workflows.review.readings import Scopes, Step, queue_of
 from evalcore.workflows.review.reviewers import reviewer_name
 
 _LOOK_AHEAD = 16
+_RANKING = ThreadPoolExecutor(2, "ranking")
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +66,8 @@ class ReviewSession:
         self._leases = leases
         self._waiting = deque(queue.wanted)
         self._held: list[int] = []
+        # The items of the answer that was last served.
+        self._reading: list[int] = []
         # Served and not graded. At the end of the queue, these are the skipped ones.
         self._ungraded: dict[int, None] = {}
         self._done = len(queue.graded)
@@ -76,6 +81,8 @@ class ReviewSession:
         # The item that was served since the last view, and so is known not to be retired.
         self._served: int | None = None
         self._undone: dict[int | None, Grade | None] = {}
+        # A queue that is only a glance gives way to this one, which is worked out meanwhile.
+        self._whole: Future[tuple[ReviewQueue, list[LabelTable]]] | None = None
 
     @property
     def item_id(self) -> int | None:
@@ -102,6 +109,10 @@ class ReviewSession:
         with caller.db.read() as sql:
             item_id = item_id and items.successor(sql, item_id)
             reading = list(self._scopes.reading(sql, item_id)) if item_id else []
+        if self.queue.is_glance:
+            self._whole = _RANKING.submit(queue_of, caller, self.queue.selection)
+            if item_id is not None and item_id not in self._waiting:
+                self._take_whole()
         if item_id is not None and item_id in self._waiting:
             if self.queue.is_list:
                 self._trail += [
@@ -178,6 +189,9 @@ class ReviewSession:
     def leave(self) -> None:
         """Release the item, and free the queue, which takes megabytes on a large run."""
         self._release()
+        if self._whole:
+            self._whole.cancel()
+        self._whole = None
         self._waiting.clear()
         self.queue.wanted.clear()
 
@@ -275,17 +289,33 @@ class ReviewSession:
         if self.queue.is_list:
             self._trail += [self._waiting.popleft()] if self._waiting else []
             return
+        if self._whole and self._whole.done():
+            self._take_whole()
         # A reviewer saves a grade before releasing its lease, so an item is always seen as held or
         # as graded.
         with self._leases.lock, caller.db.read() as sql:
             self._release()
             reviewer = self.scope.reviewer
             if (item_id := self._next_free(sql, reviewer)) is not None:
-                reading = list(self._scopes.reading(sql, item_id))
-                self._leases.take(reviewer, self.scope.rubric.name, reading)
+                self._reading = list(self._scopes.reading(sql, item_id))
+                self._leases.take(reviewer, self.scope.rubric.name, self._reading)
                 self._trail.append(item_id)
                 self._ungraded[item_id] = None
                 self._served = item_id
+        if item_id is None and self._whole:
+            self._take_whole()
+            self._serve(caller)
+
+    def _take_whole(self) -> None:
+        """Wait for the whole queue, and go on in that. A reading that has begun is finished."""
+        ranking, self._whole = self._whole, None
+        assert ranking
+        whole, _ = ranking.result()
+        begun = [each for each in self._waiting if each in self._reading]
+        passed = {*self._trail, *self._held, *begun}
+        self._waiting = deque([*begun, *(each for each in whole.wanted if each not in passed)])
+        wanted, signs = self.queue.wanted | whole.wanted, self.queue.signs | whole.signs
+        self.queue = replace(self.queue, wanted=wanted, signs=signs, is_glance=False)
 
     def _next_free(self, sql: Sql, reviewer: str) -> int | None:
         holders = self._leases.of_others(reviewer)
@@ -320,7 +350,7 @@ class ReviewSession:
 @workflow("reviewer")
 def open_session(caller: Caller, selection: Selection) -> ReviewSession:
     """The session holds no item until `resume`."""
-    queue, tables = queue_of(caller, selection)
+    queue, tables = queue_of(caller, selection, hurry=True)
     run, reviewer = tables[0].run, reviewer_name(caller)
     names = [table.rubric.name for table in tables]
     with caller.db.read() as sql:
