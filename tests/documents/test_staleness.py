@@ -10,6 +10,8 @@ from evalcore.domain.documents import Anchor
 from evalcore.domain.errors import ConflictError, InputError
 from evalcore.domain.files import File
 from evalcore.domain.questions import Evidence, Golden
+from evalcore.domain.quote_homes import likely_homes
+from evalcore.domain.quotes import Source
 from evalcore.runtime.caller import Caller
 from evalcore.runtime.workspace import Workspace
 from evalcore.store import anchors
@@ -321,3 +323,20 @@ def places_of(caller, asked, texts):
             if current and held in (quote, quote.removeprefix("64. ")):
                 found[question.key] = evidence.source_doc, anchor.span
     return found
+
+
+def test_many_quotes_that_name_no_document_each_find_their_own(admin):
+    rules = [f"第{n}类员工的年假为{n + 5}天。" for n in range(15)]
+    rules += [f"Staff of grade {n} may carry over {n + 5} days." for n in range(15)] + ["Ask HR."]
+    texts = [File(f"{n}.md", f"# Leave\n\n{rule}".encode()) for n, rule in enumerate(rules)]
+    documents.import_documents(admin, texts)
+    rows = [{"question": f"Rule {n}?", "evidence": rule.upper()} for n, rule in enumerate(rules)]
+    import_questions(admin, jsonl(*rows, {"question": "Gym?", "evidence": "There is a gym."}), "hr")
+    with admin.db.read() as sql:
+        homes = sql.column(
+            """SELECT v.name FROM anchors a JOIN document_versions v ON v.id = a.version_id
+            ORDER BY a.revision_id"""
+        )
+        sources = {n: Source(each.content.decode()) for n, each in enumerate(texts)}
+    assert homes == [each.name for each in texts]
+    assert likely_homes(rules, sources) == {rule: [n] for n, rule in enumerate(rules[:-1])}

@@ -6,17 +6,21 @@ A quote is missing when it is gone, or when anything in its sentence or table ro
 import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from evalcore.domain.documents import Anchor, Document, DocumentIndex
 from evalcore.domain.following import follow
 from evalcore.domain.messages import Message
 from evalcore.domain.questions import Evidence
+from evalcore.domain.quote_homes import likely_homes
 from evalcore.domain.quotes import Source
 from evalcore.models import ocr
 from evalcore.store import anchors, documents, questions
 from evalcore.store.anchors import Citing, QuoteId
 from evalcore.store.questions import Decision
 from evalcore.store.sql import Sql
+
+_MANY_QUOTES = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +48,7 @@ def update(sql: Sql, author: str, revision_ids: Sequence[int] | None = None) -> 
         return AnchorChanges()
     ids = [each.revision_id for each in citing]
     finder = _Finder(sql, index, anchors.of(sql, ids))
+    finder.prepare(citing)
     standing = questions.standing_decisions(sql, ids)
     decisions: list[Decision] = []
     stale = restored = 0
@@ -104,6 +109,21 @@ class _Finder:
         )
         self.added: list[tuple[QuoteId, Anchor]] = []
         self.unfound = 0
+        self._present = index.present
+        self._likely: dict[str, list[int]] = {}
+
+    def prepare(self, revisions: Sequence[Citing]) -> None:
+        """Many new quotes that name no document would each be looked for in all of them."""
+        unnamed = [
+            evidence.quote
+            for each in revisions
+            for position, evidence in enumerate(each.evidence)
+            if not (each.source_docs or evidence.source_doc)
+            and not self._known.get((each.revision_id, position))
+        ]
+        if len(unnamed) >= _MANY_QUOTES:
+            sources = {each.id: self._source(each.current.id) for each in self._present}
+            self._likely = likely_homes(unnamed, sources)
 
     def lost_by(self, revision: Citing) -> set[int]:
         """The documents that were removed, or no longer hold a quote."""
@@ -120,11 +140,16 @@ class _Finder:
         if any(stands(each, self._index) for each in known):
             return known
         names = [evidence.source_doc] if evidence.source_doc else revision.source_docs
-        candidates = self._named(names) if names else self._index.present
+        candidates = self._named(names) if names else self._present
+        likely = [] if names else self._likely.get(evidence.quote, [])
         # Look where it was found before too, because an inexact name may now fit two documents.
         homes = [self._index.holding(each.version_id) for each in known]
         new: list[Anchor] = []
-        for document in {each.id: each for each in (*homes, *candidates)}.values():
+        tried = set()
+        for document in chain(homes, map(self._index.documents.__getitem__, likely), candidates):
+            if document.id in tried:
+                continue
+            tried.add(document.id)
             found = self._in(document, evidence.quote, known)
             if found and stands(found[-1], self._index):
                 new = found
