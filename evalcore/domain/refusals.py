@@ -32,6 +32,8 @@ _REFUSAL = re.compile(
     r"(?:提及|提到|包含|涉及|说明|相关|关于)"
     r"|(?:没有|暂无)(?:相关|足够)的?(?:信息|资料|内容)"
 )
+# Each of those has one of these, which are ten times as quick to look for.
+_DENIAL = re.compile(r"not?\b|n't|nothing|un[ak]|silent|insufficient|empty|不|没|未|无")
 _FIRST_SENTENCE = re.compile(
     r"(?:(?:i'm |i am )?sorry\W+|很?抱歉\W+|对不起\W+)?.*?(?:[。!?]|\. |$)"
 )
@@ -40,5 +42,6 @@ _OPENING_CHARACTERS = 400
 
 def is_refusal(text: str) -> bool:
     """Whether the first sentence declines. A caveat after an answer is no refusal."""
-    opening = _FIRST_SENTENCE.match(normalise(text[:_OPENING_CHARACTERS]).replace("’", "'"))
+    said = normalise(text[:_OPENING_CHARACTERS]).replace("’", "'")
+    opening = _DENIAL.search(said) and _FIRST_SENTENCE.match(said)
     return bool(opening and _REFUSAL.search(opening[0]))

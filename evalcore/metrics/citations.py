@@ -1,6 +1,7 @@
 """Whether an answer says where it came from, by a mark such as [2] or by a document's name."""
 
 import re
+from functools import lru_cache
 
 from evalcore.domain.ratings import Case
 from evalcore.domain.text import normalise
@@ -10,12 +11,12 @@ from evalcore.metrics.refusals import refuses
 from evalcore.metrics.relevance import relevance
 from evalcore.metrics.words import CITATION
 
-_FILE_NAME = re.compile(r"\w\.(?:txt|md|docx?|pdf|html?|xlsx?|csv|pptx?)(?![a-z])")
+_FILE_NAME = re.compile(r"\.(?<=\w\.)(?:txt|md|docx?|pdf|html?|xlsx?|csv|pptx?)(?![a-z])")
 # A bare title is often just the answer's subject, so it needs a sign that it is being cited.
-_BEFORE_TITLE = re.compile(
-    r"(?:[《【\[]|(?:来源|出处|根据|依据|参见|详见|\bsources?|\baccording to|\bsee):? ?(?:the )?)$"
+_SIGN = (
+    r"(?:[《【\[]|(?:来源|出处|根据|依据|参见|详见|\bsources?|\baccording to|\bsee):? ?(?:the )?)"
 )
-_LONGEST_SIGN = len("according to: the ")
+_normalised = lru_cache(maxsize=1024)(normalise)  # Both metrics read the same answers.
 
 
 def cites_source(case: Case) -> float | None:
@@ -65,7 +66,7 @@ def ranks_cited(text: str) -> set[int]:
 
 def _named(case: Case, text: str) -> list[str]:
     known = {*_wanted(case), *(c.source_doc for c in case.answer.contexts or () if c.source_doc)}
-    said = normalise(text)
+    said = _normalised(text)
     return [name for name in known if _mentions(said, name)]
 
 
@@ -73,8 +74,6 @@ def _mentions(said: str, name: str) -> bool:
     title = stem(name)
     if not title or title not in said:
         return False
-    for found in re.finditer(rf"(?<![a-z0-9]){re.escape(title)}(\.[a-z]+)?(?![a-z0-9])", said):
-        just_before = max(0, found.start() - _LONGEST_SIGN), found.start()
-        if (found[1] and is_file_name(found[0])) or _BEFORE_TITLE.search(said, *just_before):
-            return True
-    return False
+    alone = rf"(?<![a-z0-9]){re.escape(title)}"
+    files = re.findall(rf"{alone}\.[a-z]+(?![a-z0-9])", said)
+    return any(map(is_file_name, files)) or bool(re.search(rf"{_SIGN}{alone}(?![a-z0-9])", said))

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable
 from functools import lru_cache, reduce
 from operator import or_
 
@@ -10,6 +10,12 @@ from rapidfuzz.distance import LCSseq
 
 from evalcore.domain.text import negatives, normalise
 from evalcore.metrics.words import all_words, words
+
+
+class _Counts:
+    def __init__(self, times: Counter[Hashable]) -> None:
+        self.times = times
+        self.repeated = {each for each, count in times.items() if count > 1}
 
 
 def exact_match(answer: str, golden: str) -> float:
@@ -22,7 +28,7 @@ def exact_match(answer: str, golden: str) -> float:
 def token_f1(answer: str, golden: str) -> float:
     """2 x shared tokens / all tokens of both."""
     said, wanted = words(answer), words(golden)
-    shared = (Counter(wanted) & Counter(said)).total()
+    shared = _shared(_wanted_words(golden), said)
     return 2 * shared / (len(said) + len(wanted)) if wanted else exact_match(answer, golden)
 
 
@@ -43,8 +49,7 @@ def bleu4(answer: str, goldens: tuple[str, ...]) -> float:
     logs, matches, misses = [], 1, 0
     for order, wanted in enumerate(_wanted_ngrams(goldens)[: len(said)], 1):
         if matches:  # No longer n-gram matches where no shorter one does.
-            found = Counter(filter(wanted.__contains__, _ngrams(said, order)))
-            matches = sum(map(min, found.values(), map(wanted.__getitem__, found)))
+            matches = _shared(wanted, _ngrams(said, order))
         misses += not matches
         logs.append(math.log((matches or 0.5**misses) / (len(said) - order + 1)))
     if misses == len(logs):
@@ -54,14 +59,31 @@ def bleu4(answer: str, goldens: tuple[str, ...]) -> float:
     return math.exp(sum(logs) / len(logs) + min(0, 1 - closest / len(said)))
 
 
+def _shared(wanted: _Counts, said: Iterable[Hashable]) -> int:
+    """How many are wanted, counting each at most as often as it is wanted."""
+    found = list(filter(wanted.times.__contains__, said))
+    distinct = set(found)
+    if len(distinct) == len(found) or not wanted.repeated:
+        return len(distinct)
+    times = Counter(filter(wanted.repeated.__contains__, found))
+    return len(distinct) + sum(min(n, wanted.times[each]) - 1 for each, n in times.items())
+
+
 @lru_cache(maxsize=1024)
-def _wanted_ngrams(goldens: tuple[str, ...]) -> list[Counter[tuple[str, ...]]]:
+def _wanted_words(golden: str) -> _Counts:
+    return _Counts(Counter(words(golden)))
+
+
+@lru_cache(maxsize=1024)
+def _wanted_ngrams(goldens: tuple[str, ...]) -> list[_Counts]:
     """For each order, the most times that each n-gram stands in any one golden answer."""
     return [
-        reduce(or_, (Counter(_ngrams(all_words(golden), order)) for golden in goldens))
+        _Counts(reduce(or_, (Counter(_ngrams(all_words(golden), order)) for golden in goldens)))
         for order in (1, 2, 3, 4)
     ]
 
 
-def _ngrams(sequence: tuple[str, ...], order: int) -> Iterator[tuple[str, ...]]:
-    return zip(*(sequence[start:] for start in range(order)), strict=False)
+def _ngrams(sequence: tuple[str, ...], order: int) -> Iterable[Hashable]:
+    if order == 1:
+        return sequence
+    return zip(*[sequence[start:] for start in range(order)], strict=False)

@@ -33,6 +33,8 @@ _IN_WORDS = re.compile(
     r"|(?:根据|参?见|(?<=[(（\[【]))(?:资料|文档|片段|段落) ?(\d{1,2})",
     re.IGNORECASE,
 )
+# Most answers have none of these, and they are much quicker to look for.
+_NOUN = re.compile("passage|资料|文档|片段|段落")
 # While text is cut into sentences, a citation is one private-use character, which is no word.
 _FIRST = 0xE000
 _CITED = "[\ue000-\ue0ff]"
@@ -74,7 +76,7 @@ def citation_support(case: Case) -> float | None:
 
 def cited_statements(text: str) -> Iterator[tuple[str, set[int]]]:
     """What each sentence or table row asserts, with the ranks of the contexts that it cites."""
-    if not (CITATION.search(text) or _IN_WORDS.search(text)):
+    if not (CITATION.search(text) or (_NOUN.search(text.casefold()) and _IN_WORDS.search(text))):
         return
     text = re.sub(f"{_CITED}|{_PROSE}", "", _LINK_TARGET.sub("", _CODE.sub("", text)))
     pieces: list[str] = []
