@@ -6,14 +6,14 @@ from evalcore.web.i18n import language, t
 from evalcore.web.pickers import note_sample_grades, nothing_yet, pick_run
 from evalcore.web.reports import results
 from evalcore.web.reports.choices import await_scores, pick_base, pick_lens, pick_view
-from evalcore.web.reports.one_page import show
+from evalcore.web.reports.one_page import show, show_headline
 from evalcore.web.tables import rubric_titles
 from evalcore.web.visitor import caller, identify
 from evalcore.workflows.reports import wording
 from evalcore.workflows.reports.answer_table import contents_of
 from evalcore.workflows.reports.coverage import sources
 from evalcore.workflows.reports.html_report import html_report
-from evalcore.workflows.reports.one_page import one_page
+from evalcore.workflows.reports.one_page import headline, one_page
 from evalcore.workflows.reports.report import report_run
 from evalcore.workflows.reports.trend import usual_baseline
 
@@ -28,6 +28,10 @@ with bar:
 base = pick_base(bar, run, usual) if (usual := usual_baseline(caller(), run.name)) else None
 with bar:
     lens = pick_lens(run)
+# On a large run, the headline is known long before the rest.
+switch, top = st.container(), st.empty()
+if st.query_params.get("view", "overview") == "overview":
+    show_headline(top, headline(caller(), run.name, language(), lens.judge))
 await_scores([run, base] if base else [run], lens.k)
 report = report_run(caller(), run.name, [lens.k], judge=lens.judge)
 if not report.answers:
@@ -53,10 +57,12 @@ if report.key_points:
     views["points"] = wording.LABELS["points"]
 if report.rating_correlation or report.rating_agreement:
     views["ratings"] = wording.LABELS["ratings"]
-view = pick_view(views)
+with switch:
+    view = pick_view(views)
 warnings = wording.warnings(report, rubric_titles())
 if view == "overview":
     summary = one_page(caller(), run.name, baseline, written_in, lens.k, lens.judge)
+    show_headline(top, summary.good)
     show(summary, lens.judge)
     warnings = list(dict.fromkeys(warnings + summary.cautions))
 else:

@@ -18,6 +18,9 @@ Ks = Annotated[list[int] | None, option("--k K", "Repeatable. Default: 5.")]
 Metrics = Annotated[
     list[str] | None, option("--metric M", "Only these: a name, or your module:function.")
 ]
+NoSimilarity = Annotated[
+    bool, option("--no-similarity", "Do not wait for the local model's embeddings.")
+]
 # What `--json` prints of each result, in this order. A report's breakdowns follow its metrics.
 _REPORT = ("run", "set", "version", "answers", "judges", "matched_on", "failures", "latency_ms")
 _COMPARISON = ("base", "new", "questions", "metrics", "by_category", "pairwise", "warnings")
@@ -35,9 +38,12 @@ def report(
         str | None, option("--baseline NAME", "A run for the page to compare with.")
     ] = None,
     language: Annotated[Literal["en", "zh"], option("--language", "The page's language.")] = "en",
+    no_similarity: NoSimilarity = False,
 ) -> None:
     """Report a run's retrieval, ranking and generation, with intervals."""
-    found = workspace().report(run, metrics=metric, k=k, judge=judge, breakdowns=as_json)
+    found = workspace().report(
+        run, metrics=metric, k=k, judge=judge, breakdowns=as_json, similarity=not no_similarity
+    )
     if html:
         from evalcore.workflows.reports.html_report import html_report
 
@@ -61,9 +67,18 @@ def compare(
     metric: Metrics = None,
     judge: Judge = None,
     as_json: Json = False,
+    no_similarity: NoSimilarity = False,
 ) -> None:
     """Compare two runs on the questions that they share."""
-    found = workspace().compare(base, new, metrics=metric, k=k, judge=judge, breakdowns=as_json)
+    found = workspace().compare(
+        base,
+        new,
+        metrics=metric,
+        k=k,
+        judge=judge,
+        breakdowns=as_json,
+        similarity=not no_similarity,
+    )
     if as_json:
         keys = *_COMPARISON, "coverage", "guesses", "audits", "people_pairwise"
         show_json({key: getattr(found, key) for key in keys})

@@ -55,12 +55,12 @@ class Connection:
         result: R = send(workflow, *args, **kwargs)
         return result
 
-    def follow(self, job: JobStatus) -> JobStatus:
+    def follow(self, job: JobStatus, *notes: str) -> JobStatus:
         """Show a job's progress and its messages, and raise unless it ends well."""
         self._jobs.add(job.id)
-        self.say(job.title)
+        self.say(job.title, *notes)
         # A stop is heard before the bar is closed, as that fails once the terminal has gone.
-        with progress_bar() as update, self._cancelling_jobs():
+        with progress_bar(say=self.say) as update, self._cancelling_jobs():
             while job.state == "running":
                 time.sleep(0.1)
                 job = self.call(jobs.status, job.id)

@@ -3,12 +3,14 @@
 import os
 import re
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from functools import partial
+from typing import Any
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_FIRST_LINE_SECONDS, _NEXT_LINE_SECONDS = 10, 30
 NOTHING_IMPORTED = "Cancelled. Nothing was imported."
 RESUMABLE = "Cancelled. Run the same command again to do what is missing."
 # What a command must tell its user if it is stopped now.
@@ -34,13 +36,27 @@ def is_watched() -> bool:
 
 
 @contextmanager
-def progress_bar(total: int | None = None) -> Iterator[Callable[..., None]]:
-    """Gives Rich's `update` for one bar."""
+def progress_bar(
+    total: int | None = None, say: Callable[..., None] = say
+) -> Iterator[Callable[..., None]]:
+    """Gives Rich's `update` for one bar. A log gets a line with the time left now and then."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
     # A notebook is drawn to as a terminal, because Rich's own way there needs ipywidgets.
     console = Console(stderr=True, force_terminal=True, force_jupyter=False)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    due = time.monotonic() + _FIRST_LINE_SECONDS
+
+    def update(**values: Any) -> None:
+        nonlocal due
+        bar.update(task.id, **values)
+        if bar.disable and time.monotonic() >= due and (left := task.time_remaining):
+            due = time.monotonic() + _NEXT_LINE_SECONDS
+            left_in_words = f"{left / 60:.0f} minutes" if left >= 90 else f"{left:.0f} s"
+            say(f"{task.completed:,.0f} of {task.total:,.0f} done, about {left_in_words} left.")
+
     with Progress(*columns, console=console, disable=not is_watched()) as bar:
-        yield partial(bar.update, bar.add_task("", total=total))
+        bar.add_task("", total=total)
+        (task,) = bar.tasks
+        yield update

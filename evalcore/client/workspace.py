@@ -358,6 +358,7 @@ class Workspace:
         k: int | Sequence[int] | None = None,
         judge: str | None = None,
         breakdowns: bool = True,
+        similarity: bool = True,
     ) -> Report:
         """A run's metrics. One in `metrics` is a name, or your own function of a row."""
         from evalcore.client.results import Report
@@ -367,7 +368,7 @@ class Workspace:
 
         ks, by = _listed(k), list(DIMENSIONS) if breakdowns else []
         with self._connect() as connection:
-            names = score(connection, [run_name], ks, _listed(metrics))
+            names = score(connection, [run_name], ks, _listed(metrics), similarity=similarity)
             return Report._of(connection.call(report_run, run_name, ks or None, names, judge, by))
 
     def compare(
@@ -379,6 +380,7 @@ class Workspace:
         k: int | Sequence[int] | None = None,
         judge: str | None = None,
         breakdowns: bool = True,
+        similarity: bool = True,
     ) -> Comparison:
         """How `new` differs from `base`, on the questions that they share."""
         from evalcore.client.results import Comparison
@@ -387,7 +389,7 @@ class Workspace:
 
         ks = _listed(k)
         with self._connect() as connection:
-            names = score(connection, [base, new], ks, _listed(metrics))
+            names = score(connection, [base, new], ks, _listed(metrics), similarity=similarity)
             found = connection.call(compare_runs, base, new, ks or None, names, judge, breakdowns)
         return Comparison._of(found)
 

@@ -1,7 +1,7 @@
 """The loop of a `ChildProcess`, which runs this file with another's path as its argument.
 
 That file's `reply` is called with each tuple that is pickled on standard input, and its result is
-pickled on standard output. Neither file imports Evalcore, which may not be on the child's path.
+pickled on standard output.
 """
 
 import os
@@ -11,6 +11,7 @@ import runpy
 import signal
 import sys
 import threading
+from pathlib import Path
 from typing import Any, BinaryIO
 
 
@@ -23,6 +24,7 @@ def _serve(path: str) -> None:
     if sys.platform != "win32":
         os.nice(10)
 
+    sys.path.append(str(Path(__file__).parents[2]))  # Evalcore may be run without installing it.
     requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(source, requests), daemon=True).start()
     reply = runpy.run_path(path)["reply"]

@@ -1,4 +1,4 @@
-"""A process at low priority that holds a model, so that the server never loads its libraries."""
+"""A process at low priority, for a model's libraries or a long sum that would slow the server."""
 
 import pickle
 import subprocess
@@ -11,11 +11,11 @@ from typing import Any
 class ChildProcess:
     """It starts at the first request, and never outlives this process. One thread may use it.
 
-    `script` names a file in this folder, which has the function `reply`.
+    `script` is a file with the function `reply`. A bare name means one in this folder.
     """
 
     def __init__(self, script: str) -> None:
-        self._files = [Path(__file__).with_name(name) for name in ("child_main.py", script)]
+        self._files = [Path(__file__).parent / name for name in ("child_main.py", script)]
         self._process: subprocess.Popen[bytes] | None = None
 
     def ask(self, *request: object) -> Any:

@@ -22,6 +22,7 @@ from evalcore.web.components import cards
 from evalcore.web.i18n import t
 from evalcore.workflows.accounts import identity
 from evalcore.workflows.admin import daily_backups, example
+from evalcore.workflows.reports import measuring_ahead
 
 # With `pages/` beside the main script, Streamlit would run a deep link without the shell, and so
 # without sign-in. That is why the shell lives here.
@@ -70,10 +71,13 @@ def _start(workspace: Workspace) -> None:
     url = f"http://{f'[{address}]' if ':' in address else address}:{st.get_option('server.port')}"
     workspace.announce(Server(url, host.OWNER_TOKEN))
     daily_backups.keep(workspace)
+    measuring_ahead.keep(workspace)
     for name in _SLOW_IMPORTS:
         importlib.import_module(name)
     # What is loaded by now is never freed, so later garbage collections can skip it.
     gc.freeze()
+    # A grade gives up the interpreter at each query, and a busy job keeps it for this long.
+    sys.setswitchinterval(0.0003)
     print(
         f"Evalcore is at {url} with the workspace {workspace.folder}", file=sys.stderr, flush=True
     )

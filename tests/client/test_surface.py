@@ -14,7 +14,7 @@ METHODS = {
     "audit": "run_name size * against rubrics seed",
     "close": "",
     "close_task": "task_id",
-    "compare": "base new * metrics k judge breakdowns",
+    "compare": "base new * metrics k judge breakdowns similarity",
     "gate": "run_name * baseline minimums maximums judge",
     "import_answers": "rows run_name set_name * random_sample mapping replace header_row sheets",
     "import_documents": "paths * replaces",
@@ -23,7 +23,7 @@ METHODS = {
     "judge": "run_name rubrics * local endpoint model base_url api_key extra_body timeout name "
     "against concurrency per_minute new_prompt sample",
     "questions": "set_name * status held_out",
-    "report": "run_name * metrics k judge breakdowns",
+    "report": "run_name * metrics k judge breakdowns similarity",
     "reviews": "run_name",
     "run": "run_name set_name target * concurrency timeout settings",
     "tasks": "* closed",

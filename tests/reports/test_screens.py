@@ -80,6 +80,7 @@ def test_measuring_that_was_stopped_waits_to_be_asked_again(admin, screen, monke
     with monkeypatch.context() as slowly:
         slowly.setattr(measuring, "measure", lambda db, run, names, job: job.stop.wait(60))
         app = screen("results")
+        assert "of the answers are good" in app.markdown[-1].value
         next(button for button in app.button if button.label == "Stop").click().run()
         wait_for(lambda: jobs.recent(admin)[0].state == "cancelled")
     assert "Stopped" in app.run().info[0].value

@@ -132,7 +132,13 @@ def test_reports_as_text_and_json_without_the_local_models(command, monkeypatch)
 @pytest.mark.models
 @pytest.mark.usefixtures("runs")
 def test_a_report_has_semantic_similarity_and_the_gate_leaves_it_out(command):
-    report = json.loads(command("report", "--run", "base", "--json").stdout)
+    for words in (("report", "--run", "base"), ("compare", "base", "base")):
+        skipped = command(*words, "--no-similarity")
+        assert "token_f1" in skipped.stdout
+        assert "semantic" not in (skipped.stdout + skipped.stderr).lower()
+    plain = command("report", "--run", "base", "--json")
+    assert "To skip it, stop this and add --no-similarity" in plain.stderr
+    report = json.loads(plain.stdout)
     assert report["metrics"]["semantic_similarity"]["value"] == pytest.approx(1, abs=0.01)
     assert "semantic" not in command("gate", "--run", "base", "--baseline", "base").stdout
 

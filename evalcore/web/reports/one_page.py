@@ -1,7 +1,10 @@
 """The five answers that Results opens with."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
+from evalcore.domain.messages import Message
 from evalcore.web import navigation
 from evalcore.web.components.streamlit_internals import Container
 from evalcore.web.i18n import t
@@ -12,10 +15,15 @@ from evalcore.workflows.reports.next_steps import Step
 from evalcore.workflows.reports.one_page import HEADINGS, OnePage
 
 
+def show_headline(place: Container, good: Sequence[Message]) -> None:
+    if good:
+        with place.container(), _section("good"):
+            first, *grounds = map(t, good)
+            st.markdown(f"**{first}** {' '.join(grounds)}")
+
+
 def show(page: OnePage, judge: str | None) -> None:
-    with _section("good"):
-        first, *grounds = map(t, page.good)
-        st.markdown(f"**{first}** {' '.join(grounds)}")
+    """All but the headline."""
     with _section("better"), st.container(horizontal=True, vertical_alignment="center"):
         sign = decision.SIGNS[page.decision.answer] if page.decision else ""
         st.markdown(sign + " ".join(map(t, page.better)), width="stretch")

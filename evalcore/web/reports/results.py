@@ -23,6 +23,7 @@ from evalcore.workflows.reports.measuring import ALL_RUBRICS
 from evalcore.workflows.reports.report import report_run
 from evalcore.workflows.reports.results import Dimension, Figures, KeyPoints, Report
 from evalcore.workflows.reports.scope import if_rated
+from evalcore.workflows.reports.scorers import CITATION_SUPPORT
 
 _SIMILARITY = "semantic_similarity"
 _COLUMNS = "value", "", "interval", "scored"
@@ -104,7 +105,7 @@ def _by_group(
 def _answers_short_on(report: Report, lens: Lens, of: str) -> dict[str, object]:
     """The parameters that list the answers behind a metric or a layer of failure."""
     metric = report.key_points.rubric if report.key_points and of == "#incomplete" else of
-    about_contexts = of in ("#unfaithful", measuring.CITATION_SUPPORT)
+    about_contexts = of in ("#unfaithful", CITATION_SUPPORT)
     query = behind(report.run, report.coverage, metric, "faithful" if about_contexts else "correct")
     return {**query, "k": lens.k, "of": of}
 

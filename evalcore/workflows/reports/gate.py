@@ -13,15 +13,11 @@ from evalcore.workflows.judging.rubric_list import list_rubrics
 from evalcore.workflows.reports import comparison_wording, wording
 from evalcore.workflows.reports.comparison import Change, Comparison
 from evalcore.workflows.reports.decision import decide
-from evalcore.workflows.reports.measuring import (
-    ALL_CORRECTED,
-    CITATION_SUPPORT,
-    YIELDING,
-    needs_model,
-)
+from evalcore.workflows.reports.measuring import ALL_CORRECTED, YIELDING, needs_model
 from evalcore.workflows.reports.report import compare_runs, report_run
 from evalcore.workflows.reports.results import Report
 from evalcore.workflows.reports.scope import names_taken, own_metrics, rubric_metrics
+from evalcore.workflows.reports.scorers import CITATION_SUPPORT
 
 _FALSE_ALARMS = 0.05
 _ROUNDING = 1e-9

@@ -1,8 +1,9 @@
 """Scoring each answer once. Reports read the saved scores."""
 
+import os
 import re
-from collections.abc import Container, Iterable, Sequence
-from typing import get_args
+from collections.abc import Callable, Container, Iterable
+from concurrent.futures import ThreadPoolExecutor
 
 from evalcore.domain.errors import InputError, WorkError
 from evalcore.domain.jobs import JobStatus
@@ -10,10 +11,8 @@ from evalcore.domain.messages import Message
 from evalcore.domain.ratings import Case
 from evalcore.judges.rubrics import BUILT_IN
 from evalcore.metrics import registry
-from evalcore.metrics.metric import Measure, each
-from evalcore.metrics.names import renamed
-from evalcore.metrics.relevance import Basis, relevance
 from evalcore.models import local
+from evalcore.models.child_process import ChildProcess
 from evalcore.runtime import jobs
 from evalcore.runtime.caller import Caller, workflow
 from evalcore.runtime.job_runner import Progress
@@ -21,16 +20,11 @@ from evalcore.store import documents, rubrics, runs, scores
 from evalcore.store.database import Database
 from evalcore.store.sql import Sql
 from evalcore.workflows.judging.rubric_list import list_rubrics
-from evalcore.workflows.reports.citation_support import citation_support
+from evalcore.workflows.reports import scorers
+from evalcore.workflows.reports.scorers import BASIS, CITATION_SUPPORT, RANK, measure_of
 
 DEFAULT_K = 5
-BASES: tuple[Basis, ...] = get_args(Basis)
-# Saved beside the metrics: the first wanted context's rank or 0, and an index into `BASES`.
-RANK, BASIS = "#rank", "#basis"
-# The basis of an answer whose question gives nothing to look for in its contexts.
-NO_BASIS = -1.0
-
-CITATION_SUPPORT, POINT_COVERAGE = "citation_support", "point_coverage"
+POINT_COVERAGE = "point_coverage"
 ALL_RUBRICS, ALL_CORRECTED = "all_rubrics", "all_rubrics_corrected"
 # A team may already have a metric or a rubric by one of these names, which then stays theirs.
 YIELDING = {
@@ -41,11 +35,12 @@ YIELDING = {
 }
 
 _CUSTOM = "custom/"
-_BATCH = 5000
+_PAGE = 5000
+_BATCH = 2000
 _MODEL_BATCH = 256
-# This many cases still fit in the metrics' caches when the next metric reads them.
-_TOGETHER = 500
 _QUICK = 2000
+_MOST_CHILDREN = 4
+_Scorer = Callable[..., dict[str, list[float | None]]]
 
 
 def names_taken(sql: Sql) -> set[str]:
@@ -61,7 +56,7 @@ def formula_of(name: str, taken: Container[str] = ()) -> str:
     if needs_model(name):
         return f"{name}/{registry.MODEL_VERSION}/{local.model_name('embedding')}"
     return (
-        f"{name}/{registry.VERSION}" if _measure_of(name) and name not in taken else _CUSTOM + name
+        f"{name}/{registry.VERSION}" if measure_of(name) and name not in taken else _CUSTOM + name
     )
 
 
@@ -79,7 +74,7 @@ def unmeasured(db: Database, run_id: int, names: Iterable[str]) -> dict[str, int
     """How many answers lack each of these that is built in, where any does."""
     with db.read() as sql:
         taken = names_taken(sql)
-        formulas = {formula_of(n): n for n in names if _measure_of(n) and n not in taken}
+        formulas = {formula_of(n): n for n in names if measure_of(n) and n not in taken}
         return {formulas[f]: n for f, n in scores.lacking(sql, run_id, list(formulas)).items()}
 
 
@@ -88,28 +83,36 @@ def measure(
 ) -> None:
     """Save the scores that are missing, a batch at a time."""
     missing = unmeasured(db, run_id, names)
-    measures = {formula_of(name): found for name in missing if (found := _measure_of(name))}
-    if not measures:
+    if not missing:
         return
     with db.read() as sql:
-        answer_ids = scores.answers_lacking(sql, run_id, list(measures))
+        answer_ids = scores.answers_lacking(sql, run_id, list(map(formula_of, missing)))
         replaced = {
             version.name: document.name
             for document in documents.index(sql).documents.values()
             for version in document.versions
             if version.name != document.name
         }
-    progress = progress or Progress()
-    progress.expect(progress.status.done + len(answer_ids))
-    size = _MODEL_BATCH if any(map(needs_model, missing)) else _BATCH
-    for start in range(0, len(answer_ids), size):
-        progress.raise_if_cancelled()
-        with db.read() as sql:
-            batch = scores.cases(sql, answer_ids[start : start + size])
-        values = _scored([renamed(case, replaced) for case in batch.values()], measures)
-        with db.write() as sql:
-            scores.put(sql, run_id, list(batch), values)
-        progress.advance(len(batch))
+    meter = progress or Progress()
+    meter.expect(meter.status.done + len(answer_ids))
+    with_model = any(map(needs_model, missing))
+    size = _MODEL_BATCH if with_model else _BATCH
+    starts = iter(range(0, len(answer_ids), size))
+
+    def work(score: _Scorer) -> None:
+        for start in starts:
+            meter.raise_if_cancelled()
+            with db.read() as sql:
+                keys, saved = scores.to_score(sql, answer_ids[start : start + size])
+            values = score(saved, list(missing), replaced)
+            with db.write("bulk") as sql:
+                scores.put(sql, run_id, keys, {formula_of(n): v for n, v in values.items()})
+            meter.advance(len(keys))
+
+    if with_model or len(answer_ids) <= size:
+        work(scorers.reply)
+    else:
+        _in_children(work, min(os.cpu_count() or 1, _MOST_CHILDREN))
 
 
 @workflow("reviewer", route="runs/measure")
@@ -123,13 +126,14 @@ def start_measuring(caller: Caller, run_name: str, metrics: list[str]) -> JobSta
     if not slow and all(missing[name] <= _QUICK for name in quick):
         return None
 
-    def work(progress: Progress) -> list[str]:
-        measure(caller.db, run.id, quick, progress)
-        try:
+    def work(progress: Progress) -> list[Message]:
+        notes = []
+        try:  # The slow one comes first, or the time left would be reckoned at the others' pace.
             measure(caller.db, run.id, slow, progress)
         except WorkError as error:  # The other metrics are worth reporting without the model.
-            return [Message("Semantic similarity was left out. {cause}", cause=error.message)]
-        return []
+            notes = [Message("Semantic similarity was left out. {cause}", cause=error.message)]
+        measure(caller.db, run.id, quick, progress)
+        return notes
 
     title = Message("Measuring “{name}”", name=run.name)
     return jobs.start(caller, "similarity" if slow else "measure", title, work, (run.id, *missing))
@@ -141,7 +145,7 @@ def cases_of(caller: Caller, run_name: str, offset: int = 0) -> dict[int, Case]:
     with caller.db.read() as sql:
         index = runs.answer_index(sql, runs.named(sql, run_name).id)
         answer_ids = sorted(answer_id for answer_id, _, _ in index.values())
-        return scores.cases(sql, answer_ids[offset : offset + _BATCH])
+        return scores.cases(sql, answer_ids[offset : offset + _PAGE])
 
 
 @workflow("expert", route="runs/save-scores")
@@ -153,35 +157,24 @@ def save_scores(
     taken += (name.partition("@")[0] for name in registry.names([1]))
     if not metric.isidentifier() or re.sub("_(mean|corrected)$", "", metric) in taken:
         raise InputError("A metric of your own cannot be named “{name}”.", name=metric)
-    with caller.db.write() as sql:
+    with caller.db.write("bulk") as sql:
         run = runs.named(sql, run_name)
         scores.put(sql, run.id, list(values), {_CUSTOM + metric: list(values.values())})
 
 
-def _scored(cases: Sequence[Case], measures: dict[str, Measure]) -> dict[str, list[float | None]]:
-    values: dict[str, list[float | None]] = {formula: [] for formula in measures}
-    for start in range(0, len(cases), _TOGETHER):
-        for formula, measure_all in measures.items():
-            values[formula] += measure_all(cases[start : start + _TOGETHER])
-    return values
+def _in_children(work: Callable[[_Scorer], None], count: int) -> None:
+    """Do the work on so many threads, each with a process of its own to do the scoring."""
 
+    def with_child(_: int) -> None:
+        child = ChildProcess(scorers.__file__)
+        try:
+            work(child.ask)
+        except ChildProcessError as error:
+            raise WorkError(
+                "Measuring stopped, perhaps for lack of memory. Start it again to do the rest."
+            ) from error
+        finally:
+            child.stop()
 
-def _measure_of(name: str) -> Measure | None:
-    if metric := registry.built_in(name):
-        return metric.measure
-    formula = {RANK: _rank, BASIS: _basis, CITATION_SUPPORT: citation_support}.get(name)
-    return each(formula) if formula else None
-
-
-def _rank(case: Case) -> float | None:
-    found = relevance(case)
-    return None if found is None else float(found.first or 0)
-
-
-def _basis(case: Case) -> float | None:
-    found = relevance(case)
-    if case.answer.error:
-        return None
-    if found is None:
-        return NO_BASIS if case.answer.contexts and case.golden.answerable else None
-    return float(BASES.index(found.basis))
+    with ThreadPoolExecutor(count) as threads:
+        list(threads.map(with_child, range(count)))

@@ -18,8 +18,9 @@ from evalcore.workflows.reports.coverage import Titles
 from evalcore.workflows.reports.decision import Decision, decide
 from evalcore.workflows.reports.next_steps import Step, steps_for
 from evalcore.workflows.reports.ranked_answers import show_answers
-from evalcore.workflows.reports.report import compare_runs, report_run
+from evalcore.workflows.reports.report import compare_runs, report_on, report_run
 from evalcore.workflows.reports.results import Report
+from evalcore.workflows.reports.scope import overall_scope
 
 HEADINGS = {
     "good": Message("How good is it?"),
@@ -87,18 +88,9 @@ def one_page(
         findings.append(_finding(report, cause, *texts))
     cautions = wording.warnings(report, titles)
     cautions += differences(comparison, titles) if comparison else []
-    good = _how_good(report, titles, language)
-    with caller.db.read() as sql:
-        if runs.named(sql, run).id <= example.last_id(sql):
-            good.append(
-                Message(
-                    "The grades that came with this example are a model's, "
-                    "standing in for people's."
-                )
-            )
     return OnePage(
         report,
-        good,
+        _headline(caller, report, titles, language),
         comparison,
         decision,
         [decision.sentence, *decision.others]
@@ -109,6 +101,27 @@ def one_page(
         next(steps_for(report, titles), None) or next(map(_read_them, findings), None),
         list(dict.fromkeys(cautions))[:_CAUTIONS],
     )
+
+
+@workflow("reviewer")
+def headline(caller: Caller, run: str, language: Language, judge: str | None) -> list[Message]:
+    """How good the run is, which can be said before any answer has been measured."""
+    titles = wording.rubric_titles(list_rubrics(caller), language)
+    report = report_on(caller, overall_scope(caller, run, judge))
+    return _headline(caller, report, titles, language) if report.answers else []
+
+
+def _headline(caller: Caller, report: Report, titles: Titles, language: Language) -> list[Message]:
+    good = _how_good(report, titles, language)
+    with caller.db.read() as sql:
+        if runs.named(sql, report.run).id <= example.last_id(sql):
+            good.append(
+                Message(
+                    "The grades that came with this example are a model's, "
+                    "standing in for people's."
+                )
+            )
+    return good
 
 
 def _how_good(report: Report, titles: Titles, language: Language) -> list[Message]:

@@ -17,8 +17,11 @@ def report_run(
     by: list[Dimension] | None = None,
 ) -> Report:
     """A run's metrics with their intervals, overall and by category, week and so on."""
-    scope = scope_of(caller, run_name, k, metrics, judge)
+    return report_on(caller, scope_of(caller, run_name, k, metrics, judge), by)
 
+
+@workflow("reviewer")
+def report_on(caller: Caller, scope: Scope, by: list[Dimension] | None = None) -> Report:
     def work() -> Report:
         from evalcore.workflows.reports.summary import summarise
 

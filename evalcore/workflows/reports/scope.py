@@ -21,12 +21,10 @@ from evalcore.workflows.reports import measuring
 from evalcore.workflows.reports.measuring import (
     ALL_CORRECTED,
     ALL_RUBRICS,
-    BASIS,
-    CITATION_SUPPORT,
     DEFAULT_K,
     POINT_COVERAGE,
-    RANK,
 )
+from evalcore.workflows.reports.scorers import BASIS, CITATION_SUPPORT, RANK
 
 R = TypeVar("R")
 
@@ -128,6 +126,15 @@ def scope_of(
     )
 
 
+@workflow("reviewer")
+def overall_scope(caller: Caller, run_name: str, judge: str | None) -> Scope:
+    """Only the figures over all rubrics, for which nothing has to be measured."""
+    with caller.db.read() as sql:
+        run, taken = runs.named(sql, run_name), measuring.names_taken(sql)
+    overall = [name for name in (ALL_RUBRICS, ALL_CORRECTED) if name not in taken]
+    return Scope(run, [], True, DEFAULT_K, judge, [], {}, overall)
+
+
 def own_metrics(taken: set[str], rubrics: Mapping[str, Rubric]) -> set[str]:
     """Those of the names `taken` that are the team's metrics, and not its rubrics."""
     return {name for name in taken if name not in rubrics or rubrics[name].traits.yields_name}
@@ -175,6 +182,6 @@ def cached_result(
     if saved is not None:
         return adapter.validate_json(saved)
     result = work()
-    with caller.db.write() as sql:
+    with caller.db.write("quick") as sql:
         scores.save_report(sql, run_id, asked, inputs_hash, adapter.dump_json(result).decode())
     return result

@@ -13,17 +13,10 @@ from evalcore.store.scores import Dimension
 from evalcore.workflows.agreement.correction import correct
 from evalcore.workflows.reports.all_rubrics import all_rubrics, rubrics_in_play
 from evalcore.workflows.reports.key_points import key_points_of
-from evalcore.workflows.reports.measuring import (
-    ALL_CORRECTED,
-    ALL_RUBRICS,
-    BASES,
-    BASIS,
-    NO_BASIS,
-    POINT_COVERAGE,
-    RANK,
-)
+from evalcore.workflows.reports.measuring import ALL_CORRECTED, ALL_RUBRICS, POINT_COVERAGE
 from evalcore.workflows.reports.results import Breakdown, Figures, Report
 from evalcore.workflows.reports.scope import Scope
+from evalcore.workflows.reports.scorers import BASES, BASIS, NO_BASIS, RANK
 from evalcore.workflows.reports.user_ratings import rating_agreement, rating_correlation
 from evalcore.workflows.reports.values import Values, coverage_of, values_of
 from evalcore.workflows.review.labels import LabelTable

@@ -16,9 +16,10 @@ from evalcore.store import scores
 from evalcore.workflows.agreement.trust import conclude
 from evalcore.workflows.judging.rubric_list import list_rubrics
 from evalcore.workflows.reports.key_points import judged_coverage
-from evalcore.workflows.reports.measuring import BASES, BASIS, POINT_COVERAGE, RANK, formula_of
+from evalcore.workflows.reports.measuring import POINT_COVERAGE, formula_of
 from evalcore.workflows.reports.results import Coverage
 from evalcore.workflows.reports.scope import Scope, judges_by_rubric, rubric_metrics
+from evalcore.workflows.reports.scorers import BASES, BASIS, RANK
 from evalcore.workflows.review.labels import LabelTable, label_table, rubrics_used
 
 # Answers are long when their median size in UTF-8 is over this, which is about 40 English words
