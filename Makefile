@@ -29,8 +29,8 @@ bench: setup
 	$(BIN)/python -m benchmarks.review_speed --answers 10000
 	$(BIN)/python -m benchmarks.review_speed --answers 100000
 	test -z "$$EVALCORE_TEST_DATA" || $(BIN)/python -m benchmarks.review_speed --ragtruth
-	$(BIN)/python -m benchmarks.report --answers 10000
-	$(BIN)/python -m benchmarks.report --answers 100000
+	$(BIN)/python -m benchmarks.report
+	$(BIN)/python -m benchmarks.grading_meanwhile
 	test -z "$$EVALCORE_TEST_DATA" || $(BIN)/python -m benchmarks.paired_audit
 
 soak: setup

@@ -10,10 +10,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.large import RUN, write_answers
+from evalcore.cli.connection import connect
 from evalcore.web.screens import PLACES
+from evalcore.workflows.reports.measuring import start_measuring
+from evalcore.workflows.reports.scope import default_names
 from tests.support.chromium import chromium, new_page, settle
 from tests.support.product import Product
 
@@ -29,7 +33,23 @@ _FIRST_VIEW = """() => new Promise((resolve) => {
 })"""
 
 
-def timed(product: Product, *arguments: object) -> str:
+@dataclass(frozen=True, slots=True)
+class Cost:
+    seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
+
+
+def measure_ahead(product: Product, run: str = RUN) -> None:
+    """Wait for what a server would do unasked, so that it is not part of another figure."""
+    with connect(product.folder, None) as connection:
+        if job := connection.call(start_measuring, run, default_names()):
+            connection.follow(job)
+
+
+def timed(product: Product, *arguments: object) -> Cost:
     started = time.perf_counter()
     words = [*product.words, *map(str, arguments)]
     process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -37,7 +57,7 @@ def timed(product: Product, *arguments: object) -> str:
     process.returncode = os.waitstatus_to_exitcode(status)
     assert process.returncode == 0, words
     megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    return f"{time.perf_counter() - started:.2f} s, {megabytes:.0f} MB"
+    return Cost(time.perf_counter() - started, megabytes)
 
 
 def start_up(folder: Path) -> None:
@@ -74,6 +94,7 @@ def through_a_server(source: Path) -> None:
                 f"{words[0]} through a server: {cost}; the server {memory_of(product, 'VmHWM')} MB"
             )
             product.kill()
+            measure_ahead(product)
 
 
 def memory_of(product: Product, measure: str) -> int | None:
@@ -85,19 +106,13 @@ def memory_of(product: Product, measure: str) -> int | None:
 
 
 def first_views(product: Product) -> None:
-    """Each screen's first load after a start, by its address, in one browser profile.
-
-    Results first shows a progress bar. Its figures are waited for, and timed on their own.
-    """
+    """Each screen's first load after a start, by its address, in one browser profile."""
+    measure_ahead(product)
     with chromium() as browser, product:
         url, page, seconds = product.serve(), new_page(browser), {}
         for name in (*PLACES, "review?mode=mistakes"):
-            started = time.perf_counter()
             page.goto(url if name == "home" else f"{url}/{name}", wait_until="commit")
             seconds[name] = page.evaluate(_FIRST_VIEW)
-            if name == "results":
-                page.get_by_role("button", name="Download the report").wait_for(timeout=0)
-                print(f"results, until all is measured: {time.perf_counter() - started:.1f} s")
             settle(page)
     print("first views:", ", ".join(f"{name} {took:.2f} s" for name, took in seconds.items()))
     print(

@@ -7,6 +7,7 @@ from pathlib import Path
 RUN = "large"
 JUDGES = ("judge-1", "judge-2", "judge-3", "judge-4", "judge-5")
 _ANSWERS_A_QUESTION = 5
+_WORDS = ["".join(random.Random(n).choices("etaoinshrdlu", k=6)) for n in range(5000)]
 _HAN = [chr(code) for code in range(0x4E00, 0x4E00 + 2000)]
 
 
@@ -45,6 +46,29 @@ def write_answers(path: Path, count: int, *, rated: bool = False) -> Path:
                 row |= _ratings(chance, right, text(question, 60))
             file.write(json.dumps(row, ensure_ascii=False) + "\n")
     return path
+
+
+def write_real_sized(path: Path, count: int, *, seed: int = 1) -> Path:
+    """Answers of 2,000 characters with 15 contexts of 1,000, from a corpus that all seeds share."""
+    shared, own = random.Random(0), random.Random(seed)
+    corpus = [
+        {"text": "".join(sentences(shared, 1000)), "source_doc": f"doc-{n // 20}.md"}
+        for n in range(2000)
+    ]
+    said = sentences(own, 200_000)
+    with path.open("w", encoding="utf-8") as file:
+        for number in range(count):
+            asked = {"id": f"q{number}", "question": sentences(shared, 43)[0]}
+            answer = {
+                "answer": "".join(own.choices(said, k=47)),
+                "contexts": own.sample(corpus, 15),
+            }
+            file.write(json.dumps(asked | answer) + "\n")
+    return path
+
+
+def sentences(chance: random.Random, characters: int) -> list[str]:
+    return [" ".join(chance.choices(_WORDS, k=6)) + ". " for _ in range(characters // 43)]
 
 
 def _ratings(chance: random.Random, right: bool, feedback: str) -> dict[str, object]:

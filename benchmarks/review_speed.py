@@ -15,7 +15,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.budgets import memory_of
+from benchmarks.budgets import measure_ahead, memory_of
 from benchmarks.large import JUDGES, RUN, write_answers
 from evalcore.cli.connection import connect
 from evalcore.runtime import jobs
@@ -136,6 +136,7 @@ def main():
             return
         rows = write_answers(Path(folder, "rows.jsonl"), options.answers, rated=True)
         product.run("import", "answers", rows, "--run", RUN)
+        measure_ahead(product)
         product.serve()
         print(f"{options.answers:,} answers, {len(JUDGES) * options.answers:,} verdicts")
         with chromium() as browser:
