@@ -7,7 +7,9 @@ EVALCORE_LLM_FOLDER ?= .venv-llm
 run: .venv/.app
 	$(BIN)/evalcore serve
 
+# Tests start hundreds of processes. Where Python saves no bytecode, each would compile it all again.
 setup: .venv/.tools
+	$(BIN)/python -m compileall -q evalcore
 	$(BIN)/python -m tests.support.get_chromium
 
 test: setup

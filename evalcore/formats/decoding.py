@@ -72,7 +72,7 @@ def check_separators(content: bytes, separators: bytes, cost: int = 1) -> None:
     if len(content) * cost > limits.CELLS:
         # Counting a piece at a time lets other threads work.
         pieces = (content[start : start + _PIECE] for start in range(0, len(content), _PIECE))
-        check_cells(cost * sum(len(p) - len(p.translate(None, separators)) for p in pieces))
+        check_cells(cost * sum(piece.count(each) for piece in pieces for each in separators))
 
 
 @contextmanager
