@@ -12,8 +12,9 @@ setup: .venv/.tools
 	$(BIN)/python -m compileall -q evalcore
 	$(BIN)/python -m tests.support.get_chromium
 
+# Each worker has a core, and a model's second thread would only wait for it.
 test: setup
-	$(BIN)/pytest -n 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 
 lint: .venv/.tools
 	$(BIN)/ruff check .

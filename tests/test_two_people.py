@@ -29,7 +29,6 @@ from tests.support.golden import standing
 from tests.support.rows import jsonl, rows_of
 
 SET, RUBRIC, QUESTIONS = "set", "correctness", 3
-STEPS = 120
 
 
 class World:
@@ -185,11 +184,11 @@ WEIGHTS = {
 }
 
 
-def act_at_random(admin, seed):
+def act_at_random(admin, seed, steps=120):
     """Returns how often each step was acknowledged."""
     world, done = World(admin, seed), Counter()
     people = [Person(world, name) for name in ("expert-1", "expert-2")]
-    for step in world.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=STEPS):
+    for step in world.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=steps):
         person = world.random.choice(people)
         print(person.caller.name, step)
         with suppress(InputError):
@@ -203,6 +202,6 @@ def act_at_random(admin, seed):
 
 
 def test_no_acknowledged_work_is_lost(admin):
-    """`make soak` tries 30 seeds."""
-    done = act_at_random(admin, 0)
+    """`make soak` tries 30 seeds, with more steps."""
+    done = act_at_random(admin, 0, steps=70)
     assert len(done) >= len(WEIGHTS) - 2, "too many kinds of step were always refused"

@@ -5,6 +5,7 @@ It runs in a `ChildProcess`, and replies with the fields of a `Scan`.
 
 import functools
 import math
+import os
 from collections.abc import Iterator
 from itertools import pairwise
 from statistics import fmean, median
@@ -41,6 +42,9 @@ def _engine() -> Any:
 
     # Reading one line at a time takes the least memory, and pads no line to another's length.
     settings = {"Global.log_level": "error", "Global.text_score": 0.0, "Rec.rec_batch_num": 1}
+    # The other local models follow this variable by themselves.
+    if (threads := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
+        settings["EngineConfig.onnxruntime.intra_op_num_threads"] = int(threads)
     return RapidOCR(params=settings)
 
 

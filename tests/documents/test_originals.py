@@ -62,7 +62,8 @@ def test_the_import_and_the_version_say_what_was_not_read(admin, monkeypatch):
     assert current(admin, "a.pdf").unread.pages == (2,)
 
 
-def test_the_command_says_what_was_not_read(command, tmp_path):
+def test_the_command_says_what_was_not_read(command, tmp_path, monkeypatch):
+    monkeypatch.setattr(ocr, "available", lambda: False)
     (tmp_path / "a.pdf").write_bytes(pdf("Text", SCAN))
     printed = command("import", "documents", tmp_path / "a.pdf").stderr
     assert "a.pdf: Not read: page 2 has no text." in printed

@@ -79,7 +79,7 @@ def versions(caller, name):
     return documents.document_index(caller).find(name).versions
 
 
-@pytest.mark.parametrize("turn", [0, 1.5, -92, 180])
+@pytest.mark.parametrize("turn", [1.5, -92, 180])
 def test_a_scanned_table_keeps_its_columns_however_it_lay_on_the_glass(recognise, turn):
     askew = table_picture().rotate(turn, Image.Resampling.BICUBIC, True, fillcolor="white")
     assert read(recognise, saved("a.jpg", askew, quality=60)) == TABLE

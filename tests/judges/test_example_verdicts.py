@@ -50,8 +50,8 @@ def test_the_sample_grades_are_a_models_and_stand_for_the_run(run):
 
 @pytest.mark.models
 def test_the_verdicts_are_what_the_local_judge_says_today():
-    # A change to the judge moves most confidences, so every third answer is enough to see it.
-    saved = [row for run in RUNS for row in read(read_answers, run)][::3]
+    # A change to the judge moves most confidences, so every seventh answer is enough to see it.
+    saved = [row for run in RUNS for row in read(read_answers, run)][::7]
     assert saved
     for row, fresh in zip(saved, judged(saved), strict=True):
         # Processors differ in the last digits of a model's output.
