@@ -57,10 +57,10 @@ def test_a_large_run_opens_on_an_early_item_and_goes_on_with_the_riskiest_of_all
     rivals = {3: 2, 7: 1, 140: 3}
     load(admin, [doubted(n, rivals.get(n, 0)) for n in range(150)])
     one = sit("one", mode="mistakes", judge="judge")
-    assert (one.key, len(one.view.signs)) == ("a3", 2)
+    assert (one.key, len(one.view.signs), one.view.goal) == ("a3", 2, 50)
     one.session._whole.result()
     assert one.grade("fail") == "a3"
-    assert (one.key, len(one.view.signs)) == ("a140", 3)
+    assert (one.key, len(one.view.signs), one.view.goal) == ("a140", 3, 3)
     assert one.grade_all() == ["a140", "a7"]
 
 

@@ -108,7 +108,8 @@ class CardLayout:
             text = Message("{done:,} of {goal:,} graded", done=view.done, goal=view.goal)
         bar = element("progress", value=view.done, max=max(view.goal, 1), aria_label=text)
         left = Message("{left:,} left", left=view.left)
-        past_goal = not self.session.queue.is_list and view.done + view.left > view.goal
+        queue = self.session.queue
+        past_goal = not (queue.is_list or queue.is_glance) and view.done + view.left > view.goal
         return [bar, element("b", text), element("span.quiet", left if past_goal else None)]
 
     def _badges(self, item_view: ItemView, card: Card) -> list[Child]:

@@ -210,6 +210,8 @@ class ReviewSession:
         left = len(self._waiting) + len(self._ungraded)
         if self.queue.is_list:
             done, goal = min(self._place + 1, len(self._trail)), self.queue.goal
+        elif self.queue.is_glance:  # How many are left is not known yet.
+            done, goal = self._done, self.queue.goal
         else:
             done, goal = self._done, min(self.queue.goal, self._done + left)
         return View(
@@ -315,7 +317,7 @@ class ReviewSession:
         passed = {*self._trail, *self._held, *begun}
         self._waiting = deque([*begun, *(each for each in whole.wanted if each not in passed)])
         wanted, signs = self.queue.wanted | whole.wanted, self.queue.signs | whole.signs
-        self.queue = replace(self.queue, wanted=wanted, signs=signs, is_glance=False)
+        self.queue = replace(whole, selection=self.queue.selection, wanted=wanted, signs=signs)
 
     def _next_free(self, sql: Sql, reviewer: str) -> int | None:
         holders = self._leases.of_others(reviewer)
