@@ -23,6 +23,7 @@ lint: .venv/.tools
 	$(BIN)/lint-imports
 
 bench: setup
+	$(BIN)/python -m benchmarks.first_start
 	$(BIN)/python -m benchmarks.budgets
 	$(BIN)/python -m benchmarks.answers
 	$(BIN)/python -m benchmarks.growth

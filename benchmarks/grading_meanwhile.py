@@ -30,17 +30,22 @@ _KEEP_GRADING = """async (card_session) => {
 }"""
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--answers", type=int, default=100_000)
-    size = parser.parse_args().answers
+def waits_at(size: int) -> dict[str, list[float]]:
+    """In milliseconds, until the grade is saved and the next item has come."""
+    found = {}
     with tempfile.TemporaryDirectory() as scratch, Product(Path(scratch, "served")) as product:
         rated = write_answers(Path(scratch, "rated.jsonl"), size, rated=True)
         real = write_real_sized(Path(scratch, "real.jsonl"), size // 10)
         works: dict[str, tuple[object, ...]] = {
             "the first report": ("report", "--run", RUN, "--no-similarity"),
-            f"an import of {size:,} rated rows": ("import", "answers", rated, "--run", "rated"),
-            f"an import of {size // 10:,} real-sized": ("import", "answers", real, "--run", "real"),
+            "an import of as many": ("import", "answers", rated, "--run", "rated"),
+            "an import of a tenth as many, real-sized": (
+                "import",
+                "answers",
+                real,
+                "--run",
+                "real",
+            ),
             "a backup of all that": ("backup", Path(scratch, "backup.duckdb")),
         }
         product.run("import", "answers", rated, "--run", RUN)
@@ -53,15 +58,25 @@ def main() -> None:
                 page.evaluate("waits.length = 0")
                 product.run(*words)
                 page.wait_for_function("(ended) => sent > ended", arg=page.evaluate("sent"))
-                waits = sorted(page.evaluate("waits"))
-                print(
-                    f"a grade during {name}: median {statistics.median(waits):.0f} ms, worst "
-                    f"{waits[-1]:.0f} ms, {sum(each > 300 for each in waits)} of {len(waits)} "
-                    "over 300 ms",
-                    flush=True,
-                )
+                found[name] = page.evaluate("waits")
                 if words[0] == "import":
                     measure_ahead(product, str(words[-1]))
+    return found
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--answers", type=int, default=100_000)
+    size = parser.parse_args().answers
+    usual, large = waits_at(size // 10), waits_at(size)
+    print(f"with {size // 10:,} and {size:,} answers")
+    for name, waits in large.items():
+        print(
+            f"a grade during {name}: median {statistics.median(usual[name]):.0f} ms, "
+            f"{statistics.median(waits):.0f} ms; worst {max(usual[name]):.0f} ms, {max(waits):.0f} "
+            f"ms, ratio {max(waits) / max(usual[name]):.1f}; "
+            f"{sum(each > 300 for each in waits)} of {len(waits)} over 300 ms"
+        )
 
 
 if __name__ == "__main__":
