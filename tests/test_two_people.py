@@ -72,6 +72,22 @@ class World:
     def exported(self):
         return {run: rows_of(self.reviews_file(run).content) for run in self.runs}
 
+    def counting(self):
+        """Without retired ratings, of which those that a purged run had only lent go with it."""
+        runs = self.exported().items()
+        return {run: [row | {"retired_ratings": None} for row in rows] for run, rows in runs}
+
+    def rated(self, run, item_id, rater, word):
+        """It also takes the place of the rater's last on the same content in later runs."""
+        query = """SELECT later.id FROM items later JOIN items own USING (content_hash)
+            WHERE own.id = $id AND later.run_id > own.run_id AND NOT later.retired"""
+        with self.admin.db.read() as sql:
+            twins = sql.column(query, id=item_id)
+        for place in list(self.rating_words):
+            if place[1] in twins and place[2] == rater:
+                del self.rating_words[place]
+        self.rating_words[run, item_id, rater] = word
+
     def assert_nothing_is_lost(self):
         questions = self.questions_file().content.decode()
         assert {word for word in self.golden_words if word not in questions} == set()
@@ -122,14 +138,14 @@ class Person:
         grading.save_grade(self.caller, self.scope, Entry(word, self.item_id, label, word))
         rows = self.world.exported()[self.run]
         assert word in json.dumps([row["grades"] for row in rows]), "it counts for nothing"
-        self.world.rating_words[self.run, self.item_id, self.caller.name] = word
+        self.world.rated(self.run, self.item_id, self.caller.name, word)
 
     def adjudicate(self):
         word, place = next(self.world.words), (self.run, RUBRIC, self.item_id)
         before = adjudication.dispute_of(self.caller, *place).ruling
         adjudication.adjudicate(self.caller, *place, "pass", word, self.dispute)
         assert before == self.dispute.ruling, "it replaced a ruling that its author had not seen"
-        self.world.rating_words[self.run, self.item_id, "ruling"] = word
+        self.world.rated(self.run, self.item_id, "ruling", word)
 
     def fix(self):
         seen, word = self.card_question, next(self.world.words)
@@ -149,10 +165,10 @@ class Person:
         if len(self.world.runs) < 3:
             raise InputError("Keep some runs to work on.")
         run = self.world.runs.pop(self.random.randrange(len(self.world.runs)))
-        others = self.world.exported()
+        others = self.world.counting()
         archive.set_archived(self.caller, "run", run, archived=True)
         archive.purge(self.caller, "run", run)
-        assert self.world.exported() == others
+        assert self.world.counting() == others
 
     def import_questions(self):
         before = self.world.questions_file()

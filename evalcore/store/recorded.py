@@ -139,7 +139,12 @@ def _once_carried(table: str) -> str:
     """SQL for the earlier runs' rows that counted for the run's items until those were retired."""
     return f"""SELECT own.* REPLACE (old.id AS item_id) FROM {table} own
         JOIN items source ON source.id = own.item_id AND source.run_id < $run
-        JOIN {_ITEMS} old ON old.retired AND old.content_hash = source.content_hash"""
+        JOIN {_ITEMS} old ON old.retired AND old.content_hash = source.content_hash
+        WHERE NOT EXISTS (
+            SELECT 1 FROM items successor WHERE successor.answer_id = old.answer_id
+                AND successor.rubric = old.rubric AND successor.id BETWEEN old.id + 1 AND own.id
+                AND successor.other_answer_id IS NOT DISTINCT FROM old.other_answer_id
+        )"""
 
 
 def rival_texts(sql: Sql, run_id: int) -> dict[int, list[str]]:

@@ -212,3 +212,17 @@ def test_history_does_not_become_labels_in_a_new_run(admin, format):
     assert "not imported: retired_ratings." in imported.messages[-1]
     row = reviews(admin, "copy")[0]
     assert (row["grades"], row["verdicts"], row["final"], row["metadata"]) == ([], [], [], {})
+
+
+def test_a_grade_in_an_earlier_run_does_not_enter_the_history_of_a_replaced_answer(admin):
+    def bring(run, answer, note=None, **options):
+        grades = [{"reviewer": "one", "rubric": "correctness", "label": "fail", "note": note}]
+        row = {"answer_id": "a", "question": "Why?", "answer": answer}
+        import_answers(admin, jsonl(row | {"grades": grades if note else []}), run, "s", **options)
+
+    bring("early", "So.")
+    bring("late", "So.", "Its own note.")
+    bring("late", "Because.", replace=True)
+    bring("early", "So.", "Written afterwards.")
+    content = export_reviews(admin, "late").file.content.decode()
+    assert ("Its own note." in content, "Written afterwards." in content) == (True, False)
