@@ -27,14 +27,14 @@ bench: setup
 	$(BIN)/python -m benchmarks.budgets
 	$(BIN)/python -m benchmarks.answers
 	$(BIN)/python -m benchmarks.growth
-	$(BIN)/python -m benchmarks.documents
-	$(BIN)/python -m benchmarks.scans
 	$(BIN)/python -m benchmarks.traces
 	$(BIN)/python -m benchmarks.review_speed --answers 10000
 	$(BIN)/python -m benchmarks.review_speed --answers 100000
 	test -z "$$EVALCORE_TEST_DATA" || $(BIN)/python -m benchmarks.review_speed --ragtruth
 	$(BIN)/python -m benchmarks.report
 	$(BIN)/python -m benchmarks.grading_meanwhile
+	$(BIN)/python -m benchmarks.documents
+	$(BIN)/python -m benchmarks.scans
 	test -z "$$EVALCORE_TEST_DATA" || $(BIN)/python -m benchmarks.paired_audit
 
 soak: setup
