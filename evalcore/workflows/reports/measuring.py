@@ -97,22 +97,22 @@ def measure(
     meter.expect(meter.status.done + len(answer_ids))
     with_model = any(map(needs_model, missing))
     size = _MODEL_BATCH if with_model else _BATCH
-    starts = iter(range(0, len(answer_ids), size))
+    batches = (answer_ids[start : start + size] for start in range(0, len(answer_ids), size))
 
-    def work(score: _Scorer) -> None:
-        for start in starts:
-            meter.raise_if_cancelled()
-            with db.read() as sql:
-                keys, saved = scores.to_score(sql, answer_ids[start : start + size])
-            values = score(saved, list(missing), replaced)
-            with db.write("bulk") as sql:
-                scores.put(sql, run_id, keys, {formula_of(n): v for n, v in values.items()})
-            meter.advance(len(keys))
+    def work(batch: list[int], score: _Scorer) -> None:
+        meter.raise_if_cancelled()
+        with db.read() as sql:
+            keys, saved = scores.to_score(sql, batch)
+        values = score(saved, list(missing), replaced)
+        with db.write("bulk") as sql:
+            scores.put(sql, run_id, keys, {formula_of(n): v for n, v in values.items()})
+        meter.advance(len(keys))
 
     if with_model or len(answer_ids) <= size:
-        work(scorers.reply)
+        for batch in batches:
+            work(batch, scorers.reply)
     else:
-        _in_children(work, min(os.cpu_count() or 1, _MOST_CHILDREN))
+        _in_children(work, list(batches))
 
 
 @workflow("reviewer", route="runs/measure")
@@ -162,13 +162,15 @@ def save_scores(
         scores.put(sql, run.id, list(values), {_CUSTOM + metric: list(values.values())})
 
 
-def _in_children(work: Callable[[_Scorer], None], count: int) -> None:
-    """Do the work on so many threads, each with a process of its own to do the scoring."""
+def _in_children(work: Callable[[list[int], _Scorer], None], batches: list[list[int]]) -> None:
+    """Work through the batches on a few threads, each with a process of its own to score them."""
+    waiting, count = iter(batches), min(os.cpu_count() or 1, _MOST_CHILDREN)
 
     def with_child(_: int) -> None:
         child = ChildProcess(scorers.__file__)
         try:
-            work(child.ask)
+            for batch in waiting:
+                work(batch, child.ask)
         except ChildProcessError as error:
             raise WorkError(
                 "Measuring stopped, perhaps for lack of memory. Start it again to do the rest."
@@ -177,4 +179,7 @@ def _in_children(work: Callable[[_Scorer], None], count: int) -> None:
             child.stop()
 
     with ThreadPoolExecutor(count) as threads:
-        list(threads.map(with_child, range(count)))
+        try:
+            list(threads.map(with_child, range(count)))
+        finally:
+            batches.clear()  # After Ctrl-C or a failure, the other threads must not go on.
