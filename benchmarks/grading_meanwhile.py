@@ -3,13 +3,12 @@
 A reviewer's card sends a grade every 100 ms, while a command has the server do the work.
 """
 
-import argparse
 import statistics
 import tempfile
 from pathlib import Path
 
 from benchmarks.budgets import measure_ahead
-from benchmarks.large import RUN, write_answers, write_real_sized
+from benchmarks.large import RUN, at_both_sizes, write_answers, write_real_sized
 from benchmarks.review_speed import open_card
 from tests.support.chromium import chromium
 from tests.support.product import Product
@@ -65,11 +64,7 @@ def waits_at(size: int) -> dict[str, list[float]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--answers", type=int, default=100_000)
-    size = parser.parse_args().answers
-    usual, large = waits_at(size // 10), waits_at(size)
-    print(f"with {size // 10:,} and {size:,} answers")
+    usual, large = at_both_sizes(waits_at)
     for name, waits in large.items():
         print(
             f"a grade during {name}: median {statistics.median(usual[name]):.0f} ms, "

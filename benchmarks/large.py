@@ -1,14 +1,28 @@
 """Seeded files of made-up answers, as large as a benchmark needs."""
 
+import argparse
 import json
 import random
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
 
 RUN = "large"
 JUDGES = ("judge-1", "judge-2", "judge-3", "judge-4", "judge-5")
 _ANSWERS_A_QUESTION = 5
 _WORDS = ["".join(random.Random(n).choices("etaoinshrdlu", k=6)) for n in range(5000)]
 _HAN = [chr(code) for code in range(0x4E00, 0x4E00 + 2000)]
+
+
+def at_both_sizes(measure: Callable[[int], T]) -> tuple[T, T]:
+    """At a tenth of the command line's `--answers`, and at that many."""
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--answers", type=int, default=100_000)
+    size = parser.parse_args().answers
+    print(f"with {size // 10:,} and {size:,} answers")
+    return measure(size // 10), measure(size)
 
 
 def write_answers(path: Path, count: int, *, rated: bool = False) -> Path:

@@ -1,6 +1,5 @@
 """The first look at a large run, by command and on Results: `python -m benchmarks.report`."""
 
-import argparse
 import shutil
 import tempfile
 import time
@@ -9,7 +8,7 @@ from pathlib import Path
 from playwright.sync_api import Locator
 
 from benchmarks.budgets import measure_ahead, timed
-from benchmarks.large import RUN, write_answers
+from benchmarks.large import RUN, at_both_sizes, write_answers
 from tests.support.chromium import chromium, new_page, visit
 from tests.support.product import Product, wait_for
 
@@ -68,11 +67,7 @@ def seconds_at(size: int) -> dict[str, float]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--answers", type=int, default=100_000)
-    size = parser.parse_args().answers
-    usual, large = seconds_at(size // 10), seconds_at(size)
-    print(f"with {size // 10:,} and {size:,} answers")
+    usual, large = at_both_sizes(seconds_at)
     for name, took in large.items():
         print(f"{name}: {usual[name]:.2f} s, {took:.2f} s, ratio {took / usual[name]:.1f}")
 
