@@ -4,15 +4,13 @@ import streamlit as st
 
 from evalcore.domain.files import File
 from evalcore.formats.columns import Kind
-from evalcore.runtime import jobs
 from evalcore.web import navigation
 from evalcore.web.i18n import language, t
-from evalcore.web.job_panel import show_jobs
+from evalcore.web.job_panel import recent_jobs, show_jobs
 from evalcore.web.layout_picker import pick_layout
 from evalcore.web.notices import attempt
 from evalcore.web.transfer import destination, preview, traffic
 from evalcore.web.transfer.saved_rows import show_rows
-from evalcore.web.visitor import caller
 from evalcore.workflows.transfer import import_job
 from evalcore.workflows.transfer.blank_sheet import blank_spreadsheet
 
@@ -41,13 +39,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 # The upload stays until its import has succeeded, so a refusal loses none of the choices.
 job_id, upload_id, imported_kind, name = st.session_state.get("import_started", (None,) * 4)
-
-
-def has_succeeded() -> bool:
-    return any(job.id == job_id and job.state == "done" for job in jobs.recent(caller()))
-
-
-if succeeded := has_succeeded():
+if succeeded := any(job.id == job_id and job.state == "done" for job in recent_jobs()):
     st.session_state["import_uploader"] = job_id
 uploader = f"import_upload_{st.session_state.get('import_uploader')}"
 if kind == "traces":
@@ -68,8 +60,6 @@ else:
 upload = uploads[-1] if uploads else None
 with st.container():
     busy = (upload is None or upload.file_id == upload_id) and show_jobs(import_job.KIND)
-if not succeeded and has_succeeded():  # A small import can end while this page is being drawn.
-    st.rerun()
 
 if upload is None and succeeded:
     with st.container(horizontal=True):

@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from evalcore.domain.errors import ForbiddenError
-from evalcore.web import navigation, top_bar
+from evalcore.web import job_panel, navigation, top_bar
 from evalcore.web.accounts import sign_in
 from evalcore.web.components import mount
 from evalcore.web.components.streamlit_internals import STYLESHEET
@@ -32,4 +32,5 @@ else:
         visitor.require("reviewer" if by_task else PLACES[name][1].role)
     except ForbiddenError as refusal:
         nothing_yet(t(refusal.message), "home")
+    job_panel.begin_page()
     page.run()

@@ -8,11 +8,10 @@ from streamlit.typing import UploadedFile
 from evalcore.domain.documents import Document
 from evalcore.domain.files import File
 from evalcore.models import ocr
-from evalcore.runtime import jobs
 from evalcore.web import navigation
 from evalcore.web.display import message_lines
 from evalcore.web.i18n import escape, t
-from evalcore.web.job_panel import show_jobs
+from evalcore.web.job_panel import recent_jobs, show_jobs
 from evalcore.web.notices import attempt
 from evalcore.web.visitor import caller
 from evalcore.workflows.documents import document_search, documents, recognition
@@ -98,9 +97,7 @@ def _show_outcome() -> None:
 
 def show_news() -> None:
     """What the last change did, and OCR's progress or, where it was stopped, the way to go on."""
-    last = next(
-        (j for j in jobs.recent(caller(), recognition.KIND) if j.author == caller().name), None
-    )
+    last = next((j for j in recent_jobs(recognition.KIND) if j.author == caller().name), None)
     if last and last.state == "running":
         st.session_state[_WATCHED] = last.id
     elif (

@@ -9,10 +9,9 @@ import streamlit as st
 
 from evalcore.domain.collections import Run
 from evalcore.domain.messages import Message
-from evalcore.runtime import jobs
 from evalcore.web.components.streamlit_internals import Container
 from evalcore.web.i18n import plain, t
-from evalcore.web.job_panel import show_jobs
+from evalcore.web.job_panel import recent_jobs, show_jobs
 from evalcore.web.pickers import in_url, nothing_yet, pick
 from evalcore.web.tables import titles
 from evalcore.web.visitor import caller
@@ -105,7 +104,7 @@ def pick_metric(names: Sequence[str], *results: Report | Comparison) -> str:
 def await_scores(runs: Sequence[Run], k: int) -> None:
     """End the page with a progress bar while a large run is measured for the first time."""
     started: dict[int, str] = st.session_state.setdefault("measuring", {})
-    halted = {job.id for job in jobs.recent(caller()) if job.state not in ("running", "done")}
+    halted = {job.id for job in recent_jobs() if job.state not in ("running", "done")}
     if any(started.get(run.id) in halted for run in runs):
         show_jobs("measure")
         st.button(t("Measure the rest"), on_click=started.clear)

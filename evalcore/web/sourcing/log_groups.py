@@ -9,11 +9,10 @@ from evalcore.domain.hashes import hash_of
 from evalcore.domain.logs import Group, Log, State
 from evalcore.domain.messages import Message
 from evalcore.models import local
-from evalcore.runtime import jobs
 from evalcore.web import navigation
 from evalcore.web.components.streamlit_internals import Container
 from evalcore.web.i18n import escape, plain, t
-from evalcore.web.job_panel import show_jobs
+from evalcore.web.job_panel import recent_jobs, show_jobs
 from evalcore.web.notices import attempt, done
 from evalcore.web.pickers import pick, search_box
 from evalcore.web.questions.checks import download_notice
@@ -62,7 +61,7 @@ def _delete_button(log: Log) -> None:
 
 
 def _grouping(log: Log) -> None:
-    last = next(iter(jobs.recent(caller(), logs.JOB)), None)
+    last = next(iter(recent_jobs(logs.JOB)), None)
     # A job that succeeded needs no notice, because its groups are on screen.
     if (last and last.state != "done" and show_jobs(logs.JOB)) or log.by_meaning:
         return
