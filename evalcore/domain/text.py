@@ -12,6 +12,7 @@ HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002fa1f"
 NUMERALS = "零一二两三四五六七八九十百千万亿"
 _HAN = re.compile(f"[{HAN}]")
 _TOKEN = re.compile(rf"[{HAN}]|\d+(?:[.,]\d+)*|[^\W\d_{HAN}]+")
+_ASCII_TOKEN = re.compile(r"[a-z]+|[0-9]+(?:[.,][0-9]+)*")  # The same, at twice the speed.
 _NEGATIVE = re.compile(r"(?:(?<![0-9a-z)%:-])[-−]|\bminus |零下)(\d+(?:\.\d+)?)")
 
 
@@ -22,7 +23,8 @@ def normalise(text: str) -> str:
 
 def tokens(text: str) -> list[str]:
     """Words and numbers, with each Chinese character on its own, as Chinese has no spaces."""
-    return _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold())
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return (_ASCII_TOKEN if folded.isascii() else _TOKEN).findall(folded)
 
 
 def negatives(text: str) -> set[str]:

@@ -1,11 +1,10 @@
 """Whether an answer says where it came from, by a mark such as [2] or by a document's name."""
 
 import re
-from functools import lru_cache
 
 from evalcore.domain.ratings import Case
 from evalcore.domain.text import normalise
-from evalcore.metrics.metric import text_of
+from evalcore.metrics.metric import shared, text_of
 from evalcore.metrics.names import is_file_name, same_document, stem
 from evalcore.metrics.refusals import refuses
 from evalcore.metrics.relevance import relevance
@@ -16,20 +15,19 @@ _FILE_NAME = re.compile(r"\.(?<=\w\.)(?:txt|md|docx?|pdf|html?|xlsx?|csv|pptx?)(
 _SIGN = (
     r"(?:[《【\[]|(?:来源|出处|根据|依据|参见|详见|\bsources?|\baccording to|\bsee):? ?(?:the )?)"
 )
-_normalised = lru_cache(maxsize=1024)(normalise)  # Both metrics read the same answers.
 
 
 def cites_source(case: Case) -> float | None:
     text = text_of(case)
     if text is None or not case.golden.answerable:
         return None
-    return float(_cites(case, text))
+    return float(_cites(case))
 
 
 def cites_right_source(case: Case) -> float | None:
     """Of answers that cite, those that cite a wanted document or a context that was wanted."""
     text = text_of(case)
-    if not text or not case.golden.answerable or not _cites(case, text):
+    if not text or not case.golden.answerable or not _cites(case):
         return None
     contexts = case.answer.contexts or ()
     wanted, marks, found = _wanted(case), ranks_cited(text), relevance(case)
@@ -43,7 +41,9 @@ def cites_right_source(case: Case) -> float | None:
     return 0.0 if wanted and not marks else None
 
 
-def _cites(case: Case, text: str) -> bool:
+@shared
+def _cites(case: Case) -> bool:
+    text = text_of(case) or ""
     named = ranks_cited(text) or _FILE_NAME.search(text.casefold()) or _named(case, text)
     return bool(named) and not refuses(case)
 
@@ -66,7 +66,7 @@ def ranks_cited(text: str) -> set[int]:
 
 def _named(case: Case, text: str) -> list[str]:
     known = {*_wanted(case), *(c.source_doc for c in case.answer.contexts or () if c.source_doc)}
-    said = _normalised(text)
+    said = normalise(text)
     return [name for name in known if _mentions(said, name)]
 
 

@@ -2,13 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from functools import wraps
+from typing import Literal, TypeVar
 
 from evalcore.domain.messages import Message
 from evalcore.domain.ratings import Case
 
+T = TypeVar("T")
 Layer = Literal["retrieval", "ranking", "generation"]
 Measure = Callable[[Sequence[Case]], list[float | None]]
+
+# This many cases go through each metric in turn, and fit in the caches that the metrics share.
+TOGETHER = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +34,21 @@ class Metric:
 
 def each(formula: Callable[[Case], float | None]) -> Measure:
     return lambda cases: [formula(case) for case in cases]
+
+
+def shared(work: Callable[[Case], T]) -> Callable[[Case], T]:
+    """For what several metrics ask of a case. Cases go by identity, as hashing one is slow."""
+    kept: dict[int, tuple[Case, T]] = {}
+
+    @wraps(work)
+    def once(case: Case) -> T:
+        if not (held := kept.get(id(case))):
+            if len(kept) >= 2 * TOGETHER:
+                kept.clear()
+            held = kept[id(case)] = case, work(case)  # Holding the case keeps its id taken.
+        return held[1]
+
+    return once
 
 
 def against_all(formula: Callable[[str, tuple[str, ...]], float]) -> Measure:

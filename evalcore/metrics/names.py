@@ -30,6 +30,7 @@ def stem(name: str) -> str:
     return _parts(name)[0][-1]
 
 
+@lru_cache(maxsize=4096)
 def same_document(one: str, other: str) -> bool:
     """Ignoring case and width, and folders or an extension that only one of them gives."""
     (path, suffix), (other_path, other_suffix) = _parts(one), _parts(other)

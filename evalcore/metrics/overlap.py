@@ -13,9 +13,11 @@ from evalcore.metrics.words import all_words, words
 
 
 class _Counts:
+    """What a golden answer has, and how often it has each thing that it repeats."""
+
     def __init__(self, times: Counter[Hashable]) -> None:
-        self.times = times
-        self.repeated = {each for each, count in times.items() if count > 1}
+        self.distinct = set(times)
+        self.repeated = {each: count for each, count in times.items() if count > 1}
 
 
 def exact_match(answer: str, golden: str) -> float:
@@ -61,12 +63,11 @@ def bleu4(answer: str, goldens: tuple[str, ...]) -> float:
 
 def _shared(wanted: _Counts, said: Iterable[Hashable]) -> int:
     """How many are wanted, counting each at most as often as it is wanted."""
-    found = list(filter(wanted.times.__contains__, said))
-    distinct = set(found)
-    if len(distinct) == len(found) or not wanted.repeated:
-        return len(distinct)
-    times = Counter(filter(wanted.repeated.__contains__, found))
-    return len(distinct) + sum(min(n, wanted.times[each]) - 1 for each, n in times.items())
+    if not wanted.repeated:
+        return len(wanted.distinct.intersection(said))
+    times = Counter(filter(wanted.distinct.__contains__, said))
+    again = (min(times[each], most) - 1 for each, most in wanted.repeated.items() if each in times)
+    return len(times) + sum(again)
 
 
 @lru_cache(maxsize=1024)

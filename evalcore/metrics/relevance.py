@@ -13,6 +13,7 @@ from evalcore.domain.questions import Evidence
 from evalcore.domain.quote_parts import Quote, quote_of
 from evalcore.domain.quotes import Source
 from evalcore.domain.ratings import Case
+from evalcore.metrics.metric import shared
 from evalcore.metrics.names import is_file_name, same_document
 from evalcore.metrics.words import words
 
@@ -42,30 +43,23 @@ class Relevance:
         return min((ranks[0] for ranks in self.passages if ranks), default=None)
 
 
+@shared
 def relevance(case: Case) -> Relevance | None:
     """None when there is nothing to find, or the system did not say what it retrieved."""
     golden, answer = case.golden, case.answer
     if not golden.answerable or (answer.contexts is None and answer.error is None):
         return None
-    return _match(answer.contexts or (), golden.evidence, golden.source_docs, golden.golden_answers)
-
-
-@lru_cache(maxsize=2048)  # Every retrieval metric asks about the same case.
-def _match(
-    contexts: tuple[Context, ...],
-    evidence: tuple[Evidence, ...],
-    source_docs: tuple[str, ...],
-    golden_answers: tuple[str, ...],
-) -> Relevance | None:
-    wanted = list(dict.fromkeys(source_docs or [e.source_doc for e in evidence if e.source_doc]))
+    contexts, evidence = answer.contexts or (), golden.evidence
+    named = golden.source_docs or [e.source_doc for e in evidence if e.source_doc]
+    wanted = list(dict.fromkeys(named))
     if _only_names(contexts, wanted):
         return _by_name([c.source_doc or c.text for c in contexts], wanted)
     if quotes := [e for e in evidence if quote_of(e.quote).words]:
         return _by_evidence(contexts, quotes)
     names = [c.source_doc for c in contexts]
-    if wanted and (any(names) or not contexts or not golden_answers):
+    if wanted and (any(names) or not contexts or not golden.golden_answers):
         return _by_name(names, wanted)
-    return _by_keywords(contexts, golden_answers)
+    return _by_keywords(contexts, golden.golden_answers)
 
 
 def _only_names(contexts: tuple[Context, ...], wanted: list[str]) -> bool:

@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from evalcore.domain.errors import WorkError
 from evalcore.models import local
 from evalcore.runtime.job_runner import JobRunner
+from evalcore.runtime.recent_results import RecentResults
 from evalcore.runtime.workspace_files import (
     DATABASE_FILE,
     LOCK_FILE,
@@ -43,6 +44,7 @@ class Server:
 class Workspace:
     def __init__(self, folder: Path, *, wait: float = 0) -> None:
         self.folder = folder
+        self.recent = RecentResults()
         with ExitStack() as opened:
             opened.enter_context(lock_folder(folder, wait))
             self.db = Database(folder / DATABASE_FILE)

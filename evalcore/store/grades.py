@@ -10,9 +10,9 @@ from evalcore.store.labels import ADJUDICATIONS, GRADES
 from evalcore.store.records import (
     ANSWER_COLUMNS,
     GOLDEN_COLUMNS,
+    cases_from,
     marks_and_points,
     rating_columns,
-    saved_cases,
 )
 from evalcore.store.sql import Sql
 from evalcore.store.verdicts import VERDICT_COLUMNS, calls_from, verdict_from
@@ -186,7 +186,7 @@ def item(sql: Sql, item_id: int, run_id: int, rubric: str) -> Item | None:
     if other_id is not None:
         second = sql.value("SELECT coalesce(text, '') FROM answers WHERE id = $id", id=other_id)
     golden = sql.rows(f"SELECT {GOLDEN_COLUMNS} FROM revisions r WHERE id = $id", id=revision_id)[0]
-    (case,) = saved_cases(sql, [[second, *answer, *golden]]).load()
+    (case,) = cases_from(sql, [[second, *answer, *golden]])
     return Item(item_id, rubric, answer_id, key, question_id, revision_id, content_hash, case)
 
 

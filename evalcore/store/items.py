@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from evalcore.domain.ratings import Item
 from evalcore.domain.rubrics import Part, Rubric
-from evalcore.store.records import ANSWER_COLUMNS, GOLDEN_COLUMNS, saved_cases
+from evalcore.store.records import ANSWER_COLUMNS, GOLDEN_COLUMNS, cases_from
 from evalcore.store.sql import Sql
 
 # The question's own fields say which part they belong to.
@@ -254,7 +254,7 @@ def load(sql: Sql, item_ids: Sequence[int]) -> list[Item]:
         WHERE i.id IN (SELECT unnest($ids::BIGINT[]))""",
         ids=list(item_ids),
     )
-    cases = saved_cases(sql, [row[8:] for row in rows]).load()
+    cases = cases_from(sql, [row[8:] for row in rows])
     found = {}
     for row, case in zip(rows, cases, strict=True):
         id_, rubric, answer_id, key, question_id, revision_id, hash_, error = row[:8]

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import UTC
 from typing import Any, Generic, TypeVar
 
@@ -113,26 +112,14 @@ def answer_from(row: Sequence[Any], texts: Mapping[int, str]) -> Answer:
     return ANSWER_COLUMNS.load(values)
 
 
-@dataclass(frozen=True, slots=True)
-class SavedCases:
-    """Cases as they come from the store, which are quick to send to another process.
-
-    Each row has the second answer, then the values of `ANSWER_COLUMNS` and `GOLDEN_COLUMNS`.
-    """
-
-    rows: Sequence[Sequence[Any]]
-    texts: Mapping[int, str]
-
-    def load(self) -> list[Case]:
-        split = 1 + len(ANSWER_COLUMNS.fields)
-        return [
-            Case(GOLDEN_COLUMNS.load(row[split:]), answer_from(row[1:split], self.texts), row[0])
-            for row in self.rows
-        ]
-
-
-def saved_cases(sql: Sql, rows: Sequence[Sequence[Any]]) -> SavedCases:
-    return SavedCases(rows, passages.texts_for(sql, (row[1 + _CONTEXTS] for row in rows)))
+def cases_from(sql: Sql, rows: Sequence[Sequence[Any]]) -> list[Case]:
+    """Each row has the second answer, then the values of `ANSWER_COLUMNS` and `GOLDEN_COLUMNS`."""
+    split = 1 + len(ANSWER_COLUMNS.fields)
+    texts = passages_of(sql, (row[1:split] for row in rows))
+    return [
+        Case(GOLDEN_COLUMNS.load(row[split:]), answer_from(row[1:split], texts), row[0])
+        for row in rows
+    ]
 
 
 def rating_columns(rating: object, *, without: str = "") -> dict[str, Any]:

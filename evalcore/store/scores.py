@@ -1,13 +1,15 @@
 """Each answer's scores, saved once, and the reports that were made from them."""
 
 from collections.abc import Mapping, Sequence
-from itertools import chain
-from typing import TYPE_CHECKING, Literal
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
 
+from evalcore.domain.answers import Answer
 from evalcore.domain.hashes import hash_of
 from evalcore.domain.ratings import Case
+from evalcore.store import passages
 from evalcore.store.labels import CONVERSATIONS
-from evalcore.store.records import ANSWER_COLUMNS, GOLDEN_COLUMNS, SavedCases, saved_cases
+from evalcore.store.records import ANSWER_COLUMNS, GOLDEN_COLUMNS, cases_from
 from evalcore.store.sql import Sql, as_json
 from evalcore.store.verdicts import USABLE
 
@@ -23,6 +25,22 @@ _GROUPS: dict[Dimension, str] = {
     "document": "CASE WHEN source_docs <> [] THEN source_docs "
     "ELSE evidence ->> '$[*].source_doc' END",
 }
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """Cases to score, as plain rows, which are quick to send to another process."""
+
+    answers: Sequence[tuple[int, int, str | None, str | None, str | None]]
+    goldens: Sequence[Sequence[Any]]
+    texts: Mapping[int, str]
+
+    def load(self) -> list[Case]:
+        goldens = {row[0]: GOLDEN_COLUMNS.load(row[1:]) for row in self.goldens}
+        return [
+            Case(goldens[asked], Answer(text, passages.contexts_from(contexts, self.texts), error))
+            for _, asked, text, contexts, error in self.answers
+        ]
 
 
 def lacking(sql: Sql, run_id: int, formulas: Sequence[str]) -> dict[str, int]:
@@ -51,22 +69,29 @@ def answers_lacking(sql: Sql, run_id: int, formulas: Sequence[str]) -> list[int]
 
 def cases(sql: Sql, answer_ids: Sequence[int]) -> dict[int, Case]:
     """By `score_key`, in the order of the answers."""
-    keys, saved = to_score(sql, answer_ids)
-    return dict(zip(keys, saved.load(), strict=True))
+    columns = f"{_KEY}, a.second_text, {ANSWER_COLUMNS}, {GOLDEN_COLUMNS}"
+    rows = _by_id(sql, columns, "answers a JOIN revisions r ON r.id = a.revision_id", answer_ids)
+    return dict(zip((r[0] for r in rows), cases_from(sql, [r[1:] for r in rows]), strict=True))
 
 
-def to_score(sql: Sql, answer_ids: Sequence[int]) -> tuple[list[int], SavedCases]:
-    """The same keys and cases, not loaded yet."""
-    rows = sql.rows(
-        f"""SELECT a.id, {_KEY}, a.second_text, {ANSWER_COLUMNS}, {GOLDEN_COLUMNS}
-        FROM answers a JOIN revisions r ON r.id = a.revision_id
-        WHERE a.id BETWEEN $low AND $high AND a.id IN (SELECT unnest($ids::JSON::BIGINT[]))""",
-        ids=as_json(list(answer_ids)),
-        low=min(answer_ids, default=0),
-        high=max(answer_ids, default=0),
+def to_score(sql: Sql, answer_ids: Sequence[int]) -> tuple[list[int], Batch]:
+    """The same keys, with as much of their cases as the built-in metrics read."""
+    rows = _by_id(sql, f"{_KEY}, revision_id, text, contexts, error", "answers a", answer_ids)
+    asked = list({row[1] for row in rows})
+    goldens = _by_id(sql, f"a.id, {GOLDEN_COLUMNS.where(bool, 'a')}", "revisions a", asked)
+    texts = passages.texts_for(sql, (row[3] for row in rows))
+    return [row[0] for row in rows], Batch(rows, goldens, texts)
+
+
+def _by_id(sql: Sql, columns: str, source: str, ids: Sequence[int]) -> list[Any]:
+    """The rows of the table `a` that have these ids, in order. The span spares reading the rest."""
+    return sql.rows(
+        f"""SELECT {columns} FROM {source} WHERE a.id BETWEEN $low AND $high
+        AND a.id IN (SELECT unnest($ids::JSON::BIGINT[])) ORDER BY a.id""",
+        ids=as_json(list(ids)),
+        low=min(ids, default=0),
+        high=max(ids, default=0),
     )
-    rows.sort(key=lambda row: row[0])
-    return [row[1] for row in rows], saved_cases(sql, [row[2:] for row in rows])
 
 
 def put(
@@ -84,12 +109,13 @@ def put(
         keys=as_json(list(keys)),
     )
     sql.execute_over(
-        f"""INSERT INTO scores BY NAME
-        SELECT nextval('ids') AS id, runs.id AS run_id, new_rows.* FROM new_rows, runs
-        WHERE runs.id = {run_id:d}""",
-        score_key=[*keys] * len(values),
-        formula=[*chain.from_iterable([formula] * len(keys) for formula in values)],
-        value=[*chain.from_iterable(values.values())],
+        f"""INSERT INTO scores BY NAME SELECT nextval('ids') AS id, * FROM (
+            SELECT runs.id AS run_id, formula, unnest(keys) AS score_key, unnest(scores) AS value
+            FROM new_rows, runs WHERE runs.id = {run_id:d}
+        )""",
+        formula=list(values),
+        keys=[keys] * len(values),
+        scores=list(values.values()),
     )
 
 
@@ -195,14 +221,18 @@ def pair_verdicts(sql: Sql, base_id: int, new_id: int, judge: str | None) -> "pd
     )
 
 
-def inputs_hash(sql: Sql, run_id: int) -> str:
-    """A hash that changes whenever a figure about the run may have changed.
+def scores_hash(sql: Sql, run_id: int) -> str:
+    """A hash that changes whenever a score of the run is saved."""
+    return hash_of(sql.value("SELECT sum(id) FROM scores WHERE run_id = $run", run=run_id))
+
+
+def ratings_hash(sql: Sql, run_id: int) -> str:
+    """A hash that changes with all else that a figure about the run rests on.
 
     It covers every run's grades, because grades carry over between runs.
     """
     sources = (
         f"SELECT {_KEY} AS id FROM answers a WHERE run_id = $run",
-        "SELECT id FROM scores WHERE run_id = $run",
         "SELECT id FROM items WHERE run_id = $run AND NOT retired",
         "SELECT id FROM verdicts WHERE item_id IN (SELECT id FROM items WHERE run_id = $run)",
         "SELECT id FROM judge_choices WHERE run_id = $run",

@@ -1,17 +1,14 @@
 """A run's answers as one table: those behind a figure, or those that a search finds."""
 
-import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from weakref import WeakKeyDictionary
 
 import pandas as pd
 
 from evalcore.domain.ratings import Case
 from evalcore.metrics.failures import Failure
 from evalcore.runtime.caller import Caller, workflow
-from evalcore.runtime.workspace import Workspace
 from evalcore.store import answer_search, labels, runs, scores, selections
 from evalcore.store.answer_search import Contents as Contents
 from evalcore.store.answer_search import Search as Search
@@ -22,10 +19,6 @@ from evalcore.workflows.review.blindness import note_shown
 from evalcore.workflows.review.filtering import Selection, filtered
 from evalcore.workflows.review.labels import LabelTable, categories_in, rubrics_used
 from evalcore.workflows.review.queues import table_to_review
-
-# Reading a large run's labels takes most of a second, so the last ones read are kept.
-_last_tables: WeakKeyDictionary[Workspace, tuple[object, LabelTable]] = WeakKeyDictionary()
-_last_tables_lock = threading.Lock()
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,11 +143,6 @@ def _label_table(caller: Caller, asked: Selection) -> LabelTable | None:
     if asked.rubric not in rubrics_used(caller, asked.run):
         return None
     with caller.db.read() as sql:
-        wanted = asked.run, asked.rubric, asked.judge, labels.last_changes(sql)
-    with _last_tables_lock:
-        held, table = _last_tables.get(caller.workspace, (None, None))
-    if table is None or held != wanted:
-        table = table_to_review(caller, asked)
-        with _last_tables_lock:
-            _last_tables[caller.workspace] = wanted, table
-    return table
+        changes = labels.last_changes(sql)
+    name = "to review", asked.run, asked.rubric, asked.judge
+    return caller.workspace.recent.get(name, changes, lambda: table_to_review(caller, asked))

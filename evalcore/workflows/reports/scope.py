@@ -176,7 +176,10 @@ def cached_result(
     # A result that was saved before its kind gained a field cannot be read as that kind.
     asked = hash_of(kind.__name__, list(kind.__annotations__), request, scopes)
     with caller.db.read() as sql:
-        inputs = [scores.inputs_hash(sql, scope.run.id) for scope in scopes]
+        inputs = [
+            (scores.ratings_hash(sql, each.run.id), scores.scores_hash(sql, each.run.id))
+            for each in scopes
+        ]
         inputs_hash = hash_of(version("evalcore"), inputs)
         saved = scores.saved_report(sql, run_id, asked, inputs_hash)
     if saved is not None:

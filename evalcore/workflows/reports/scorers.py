@@ -5,11 +5,11 @@ from typing import get_args
 
 from evalcore.domain.ratings import Case
 from evalcore.metrics import registry
-from evalcore.metrics.metric import Measure, each
+from evalcore.metrics.metric import TOGETHER, Measure, each
 from evalcore.metrics.names import renamed
 from evalcore.metrics.relevance import Basis, relevance
 from evalcore.runtime import garbage_collection
-from evalcore.store.records import SavedCases
+from evalcore.store.scores import Batch
 from evalcore.workflows.reports.citation_support import citation_support
 
 BASES: tuple[Basis, ...] = get_args(Basis)
@@ -18,9 +18,6 @@ RANK, BASIS = "#rank", "#basis"
 # The basis of an answer whose question gives nothing to look for in its contexts.
 NO_BASIS = -1.0
 CITATION_SUPPORT = "citation_support"
-
-# This many cases still fit in the metrics' caches when the next metric reads them.
-_TOGETHER = 500
 
 
 def measure_of(name: str) -> Measure | None:
@@ -32,15 +29,15 @@ def measure_of(name: str) -> Measure | None:
 
 @garbage_collection.paused()
 def reply(
-    saved: SavedCases, names: Sequence[str], new_names: Mapping[str, str]
+    batch: Batch, names: Sequence[str], new_names: Mapping[str, str]
 ) -> dict[str, list[float | None]]:
     """Each metric's value for each case. `new_names` has the documents that were renamed."""
-    cases = [renamed(case, new_names) for case in saved.load()]
+    cases = [renamed(case, new_names) for case in batch.load()]
     measures = {name: measure for name in names if (measure := measure_of(name))}
     values: dict[str, list[float | None]] = {name: [] for name in measures}
-    for start in range(0, len(cases), _TOGETHER):
+    for start in range(0, len(cases), TOGETHER):
         for name, measure_all in measures.items():
-            values[name] += measure_all(cases[start : start + _TOGETHER])
+            values[name] += measure_all(cases[start : start + TOGETHER])
     return values
 
 

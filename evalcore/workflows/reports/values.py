@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import pandas as pd
 
@@ -105,17 +106,22 @@ class Values:
 @workflow("reviewer")
 def values_of(caller: Caller, scope: Scope) -> Values:
     judged = rubric_metrics(list_rubrics(caller))
-    saved = scope.formulas
+    saved, run_id, recent = scope.formulas, scope.run.id, caller.workspace.recent
+    formulas = saved | {name: formula_of(name) for name in (RANK, BASIS)}
     with caller.db.read() as sql:
-        answers = scores.answers(sql, scope.run.id)
-        formulas = saved | {name: formula_of(name) for name in (RANK, BASIS)}
-        found = scores.table(sql, scope.run.id, formulas)
+        version = scope.run, scores.ratings_hash(sql, run_id)
+        answers = recent.get(("answers", run_id), version, lambda: scores.answers(sql, run_id))
+        found = recent.get(
+            ("scores", run_id),
+            (version, scores.scores_hash(sql, run_id), formulas),
+            lambda: scores.table(sql, run_id, formulas),
+        )
     failed = answers["failed"]
     rubrics = {name: judged[name].name for name in scope.names if name not in saved}
     known = list_rubrics(caller)
     rated = rubrics_used(caller, scope.run.name) if scope.overall else []
     wanted = [*rubrics.values(), *scope.labelled, *(name for name in rated if known[name].passes)]
-    label_tables = _label_tables(caller, scope, list(dict.fromkeys(wanted)))
+    label_tables = _label_tables(caller, scope, list(dict.fromkeys(wanted)), version)
     columns = {name: found[name] for name in saved if _applies(found[name].notna(), failed)}
     due = {}
     for name, rubric in rubrics.items():
@@ -170,7 +176,9 @@ def _applies(has_value: "pd.Series[bool]", failed: "pd.Series[bool]") -> bool:
     return bool(has_value.any() if failed.all() else has_value[~failed].any())
 
 
-def _label_tables(caller: Caller, scope: Scope, rubrics: list[str]) -> dict[str, LabelTable]:
+def _label_tables(
+    caller: Caller, scope: Scope, rubrics: list[str], version: object
+) -> dict[str, LabelTable]:
     """With the judge that was asked for where it has rated the run, else the one in use."""
     judges, label_tables = judges_by_rubric(caller, scope.run.name), {}
     wanted = {
@@ -184,7 +192,9 @@ def _label_tables(caller: Caller, scope: Scope, rubrics: list[str]) -> dict[str,
     for rubric in rubrics:
         versions = wanted.get(rubric) or judges.get(rubric)
         chosen = versions[0].reference if versions else None
-        label_tables[rubric] = label_table(caller, scope.run.name, rubric, chosen)
+        asked = scope.run.name, rubric, chosen
+        read = partial(label_table, caller, *asked)
+        label_tables[rubric] = caller.workspace.recent.get(("labels", *asked), version, read)
     return label_tables
 
 
