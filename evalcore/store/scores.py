@@ -145,15 +145,24 @@ def table(sql: Sql, run_id: int, formulas: Mapping[str, str]) -> "pd.DataFrame":
 
 
 def answers(sql: Sql, run_id: int) -> "pd.DataFrame":
-    """A row for each answer, by its id. `expected` is a hash of its question's vetted content."""
-    vetted = GOLDEN_COLUMNS.where(lambda field: field.vetted and not field.identity)
+    """A row for each answer, by its id."""
     frame = sql.frame(
         f"""SELECT a.id, a.key, a.question_id, a.error IS NOT NULL AS failed, a.latency_ms,
-            a.contexts IS NOT NULL AS reported, a.user_rating, r.identity, c.conversation,
-            a.first_token_ms, md5(json_array({vetted})) AS expected, strlen(a.text) AS bytes
-        FROM answers a JOIN revisions r ON r.id = a.revision_id
-        JOIN {CONVERSATIONS} c ON c.answer_id = a.id
+            a.contexts IS NOT NULL AS reported, a.user_rating, c.conversation,
+            a.first_token_ms, strlen(a.text) AS bytes
+        FROM answers a JOIN {CONVERSATIONS} c ON c.answer_id = a.id
         WHERE a.run_id = $run ORDER BY a.id""",
+        run=run_id,
+    )
+    return frame.set_index("id")
+
+
+def question_hashes(sql: Sql, run_id: int) -> "pd.DataFrame":
+    """By answer id, its question's `identity`, and `expected` for the rest of what was vetted."""
+    vetted = GOLDEN_COLUMNS.where(lambda field: field.vetted and not field.identity)
+    frame = sql.frame(
+        f"""SELECT a.id, r.identity, md5(json_array({vetted})) AS expected
+        FROM answers a JOIN revisions r ON r.id = a.revision_id WHERE a.run_id = $run""",
         run=run_id,
     )
     return frame.set_index("id")

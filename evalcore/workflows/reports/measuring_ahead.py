@@ -7,9 +7,10 @@ from evalcore.runtime.caller import owner
 from evalcore.runtime.workspace import Workspace
 from evalcore.store import runs
 from evalcore.workflows.reports.measuring import start_measuring
-from evalcore.workflows.reports.scope import default_names
+from evalcore.workflows.reports.report import report_on
+from evalcore.workflows.reports.scope import default_names, overall_scope
 
-_LOOK_SECONDS = 5
+_LOOK_SECONDS = 1
 
 
 class Lookout:
@@ -29,7 +30,9 @@ class Lookout:
                 last = runs.last_answered(sql)
             if last and last == self._seen and last != self._started:
                 self._started = last
-                start_measuring(owner(self._workspace), last[1], default_names())
+                caller, run = owner(self._workspace), last[1]
+                if start_measuring(caller, run, default_names()):
+                    report_on(caller, overall_scope(caller, run, None))  # The headline's figures.
             self._seen = last
 
 

@@ -1,5 +1,7 @@
 """Pairing two runs' values question by question."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -24,7 +26,7 @@ _PEOPLE = "people"
 
 @workflow("reviewer")
 def compared(caller: Caller, before: Scope, after: Scope, *, by_category: bool) -> Comparison:
-    base, new = values_of(caller, before), values_of(caller, after)
+    base, new = _to_pair(caller, before), _to_pair(caller, after)
     # Another set's questions have other ids, so there they are known by their wording.
     on = "question_id" if before.run.set_id == after.run.set_id else "identity"
     old_first, new_first = (
@@ -153,3 +155,10 @@ def _wins(pairs: pd.DataFrame, due: int, conversations: "pd.Series[int]") -> Win
         unscored=max(due, len(pairs)) - len(scored),
         share=mean(scored["won"], scored["answer_id"].map(conversations.to_dict())),
     )
+
+
+def _to_pair(caller: Caller, scope: Scope) -> Values:
+    values = values_of(caller, scope)
+    with caller.db.read() as sql:
+        hashes = scores.question_hashes(sql, scope.run.id)
+    return replace(values, answers=values.answers.join(hashes))

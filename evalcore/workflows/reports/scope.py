@@ -15,7 +15,7 @@ from evalcore.domain.ratings import JudgeVersion
 from evalcore.domain.rubrics import Rubric
 from evalcore.metrics import registry
 from evalcore.runtime.caller import Caller, workflow
-from evalcore.store import items, runs, scores, verdicts
+from evalcore.store import items, labels, runs, scores, verdicts
 from evalcore.workflows.judging.rubric_list import list_rubrics
 from evalcore.workflows.reports import measuring
 from evalcore.workflows.reports.measuring import (
@@ -38,6 +38,7 @@ class Scope:
     `labelled` has the rubrics whose labels are counted as well. `formulas` has those of the
     metrics that are saved scores, and the other metrics come from verdicts. `overall` has the
     figures over all rubrics that are wanted, which belong to the run and not to each answer.
+    One that is not `measured` reads no saved scores, and so need not wait for them.
     """
 
     run: Run
@@ -48,6 +49,7 @@ class Scope:
     labelled: list[str]
     formulas: dict[str, str]
     overall: list[str]
+    measured: bool = True
 
 
 def rubric_metrics(rubrics: Mapping[str, Rubric]) -> dict[str, Rubric]:
@@ -132,7 +134,7 @@ def overall_scope(caller: Caller, run_name: str, judge: str | None) -> Scope:
     with caller.db.read() as sql:
         run, taken = runs.named(sql, run_name), measuring.names_taken(sql)
     overall = [name for name in (ALL_RUBRICS, ALL_CORRECTED) if name not in taken]
-    return Scope(run, [], True, DEFAULT_K, judge, [], {}, overall)
+    return Scope(run, [], True, DEFAULT_K, judge, [], {}, overall, measured=False)
 
 
 def own_metrics(taken: set[str], rubrics: Mapping[str, Rubric]) -> set[str]:
@@ -151,7 +153,11 @@ def judges_by_rubric(caller: Caller, run_name: str) -> dict[str, list[JudgeVersi
     """The versions that have rated the run, the one that its figures come from first."""
     with caller.db.read() as sql:
         run_id = runs.named(sql, run_name).id
-        return {r: verdicts.judges_of(sql, run_id, r) for r in items.rubrics_in(sql, run_id)}
+        return caller.workspace.recent.get(
+            ("judges", run_id),
+            labels.last_changes(sql),
+            lambda: {r: verdicts.judges_of(sql, run_id, r) for r in items.rubrics_in(sql, run_id)},
+        )
 
 
 @workflow("reviewer")
@@ -176,10 +182,8 @@ def cached_result(
     # A result that was saved before its kind gained a field cannot be read as that kind.
     asked = hash_of(kind.__name__, list(kind.__annotations__), request, scopes)
     with caller.db.read() as sql:
-        inputs = [
-            (scores.ratings_hash(sql, each.run.id), scores.scores_hash(sql, each.run.id))
-            for each in scopes
-        ]
+        inputs = [scores.ratings_hash(sql, each.run.id) for each in scopes]
+        inputs += [scores.scores_hash(sql, each.run.id) for each in scopes if each.measured]
         inputs_hash = hash_of(version("evalcore"), inputs)
         saved = scores.saved_report(sql, run_id, asked, inputs_hash)
     if saved is not None:

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
 import pandas as pd
 
 from evalcore.domain.errors import NotFoundError
 from evalcore.domain.rubrics import Traits
 from evalcore.metrics import registry
-from evalcore.metrics.failures import failure_of
+from evalcore.metrics.failures import Failure, failure_of
 from evalcore.runtime.caller import Caller, workflow
 from evalcore.stats.estimate import Estimate
 from evalcore.stats.intervals import mean
@@ -26,6 +26,7 @@ from evalcore.workflows.review.labels import LabelTable, label_table, rubrics_us
 # Answers are long when their median size in UTF-8 is over this, which is about 40 English words
 # or 80 Chinese characters.
 _LONG_BYTES = 240
+_UNKNOWN = -1
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,25 +72,15 @@ class Values:
         for name, wrong in (("wrong_refusals", 1), ("empty_answers", 1), ("right_refusals", 0)):
             if name in self.metrics:
                 correct = correct.mask(correct.isna() & (self.metrics[name] == wrong), 0.0)
-        rows = zip(
+        signs = (
             self.answers["failed"],
             self.answers[RANK].mask(self.guessed()),
             correct,
             self._passed(lambda traits: traits.role == "faithful"),
             self._passed(lambda traits: traits.detail == "points"),
-            strict=True,
         )
-        layers = [
-            failure_of(
-                failed=failed,
-                rank=None if pd.isna(rank) else int(rank),
-                correct=None if pd.isna(right) else bool(right),
-                faithful=None if pd.isna(faithful) else bool(faithful),
-                complete=None if pd.isna(complete) else bool(complete),
-                k=self.scope.k,
-            )
-            for failed, rank, right, faithful, complete in rows
-        ]
+        rows = zip(*(each.fillna(_UNKNOWN).tolist() for each in signs), strict=True)
+        layers = [_layer(*row, self.scope.k) for row in rows]
         return pd.Series(layers, self.answers.index, dtype="str").dropna()
 
     def _passed(self, is_wanted: Callable[[Traits], bool]) -> "pd.Series[float]":
@@ -106,16 +97,12 @@ class Values:
 @workflow("reviewer")
 def values_of(caller: Caller, scope: Scope) -> Values:
     judged = rubric_metrics(list_rubrics(caller))
-    saved, run_id, recent = scope.formulas, scope.run.id, caller.workspace.recent
-    formulas = saved | {name: formula_of(name) for name in (RANK, BASIS)}
+    saved, run_id = scope.formulas, scope.run.id
     with caller.db.read() as sql:
         version = scope.run, scores.ratings_hash(sql, run_id)
-        answers = recent.get(("answers", run_id), version, lambda: scores.answers(sql, run_id))
-        found = recent.get(
-            ("scores", run_id),
-            (version, scores.scores_hash(sql, run_id), formulas),
-            lambda: scores.table(sql, run_id, formulas),
-        )
+        read = partial(scores.answers, sql, run_id)
+        answers = caller.workspace.recent.get(("answers", run_id), version, read)
+        found = _saved_scores(caller, scope, version).reindex(answers.index)
     failed = answers["failed"]
     rubrics = {name: judged[name].name for name in scope.names if name not in saved}
     known = list_rubrics(caller)
@@ -169,6 +156,30 @@ def coverage_of(caller: Caller, values: Values) -> dict[str, Coverage]:
             waiting=len(table.awaiting_audit()),
         )
     return found
+
+
+def _saved_scores(caller: Caller, scope: Scope, version: object) -> pd.DataFrame:
+    formulas = scope.formulas | {name: formula_of(name) for name in (RANK, BASIS)}
+    if not scope.measured:
+        return pd.DataFrame(columns=list(formulas), dtype=float)
+    with caller.db.read() as sql:
+        version = version, scores.scores_hash(sql, scope.run.id), formulas
+        read = partial(scores.table, sql, scope.run.id, formulas)
+        return caller.workspace.recent.get(("scores", scope.run.id), version, read)
+
+
+@lru_cache(maxsize=1024)  # A large run has few different rows.
+def _layer(
+    failed: bool, rank: float, correct: float, faithful: float, complete: float, k: int
+) -> Failure | None:
+    return failure_of(
+        failed=failed,
+        rank=None if rank == _UNKNOWN else int(rank),
+        correct=None if correct == _UNKNOWN else bool(correct),
+        faithful=None if faithful == _UNKNOWN else bool(faithful),
+        complete=None if complete == _UNKNOWN else bool(complete),
+        k=k,
+    )
 
 
 def _applies(has_value: "pd.Series[bool]", failed: "pd.Series[bool]") -> bool:
