@@ -129,7 +129,8 @@ def votes(sql: Sql, run_id: int, rubric: str) -> "pd.DataFrame":
 def last_changes(sql: Sql) -> tuple[object, ...]:
     """Values that change whenever any run's labels may have. They take a moment to read."""
     tables = "runs answers items verdicts grades adjudications judge_choices rubrics audit_items"
-    marks = (f"(SELECT (max(id), count(*)) FROM {table})" for table in tables.split())
+    marks = [f"(SELECT (max(id), count(*)) FROM {table})" for table in tables.split()]
+    marks.append("(SELECT count(*) FROM items WHERE retired)")
     return tuple(sql.rows(f"SELECT {', '.join(marks)}")[0])
 
 

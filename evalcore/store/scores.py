@@ -240,12 +240,14 @@ def ratings_hash(sql: Sql, run_id: int) -> str:
 
     It covers every run's grades, because grades carry over between runs.
     """
+    rating = "if(points IS NULL, id, 2 * id) AS id"  # An import may give an old one its ticks.
     sources = (
         f"SELECT {_KEY} AS id FROM answers a WHERE run_id = $run",
         "SELECT id FROM items WHERE run_id = $run AND NOT retired",
-        "SELECT id FROM verdicts WHERE item_id IN (SELECT id FROM items WHERE run_id = $run)",
+        f"""SELECT {rating} FROM verdicts
+        WHERE item_id IN (SELECT id FROM items WHERE run_id = $run)""",
         "SELECT id FROM judge_choices WHERE run_id = $run",
-        "SELECT id FROM grades",
+        f"SELECT {rating} FROM grades",
         "SELECT id FROM adjudications",
         "SELECT id FROM audit_items",
         "SELECT id FROM paired_audits",

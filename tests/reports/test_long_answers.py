@@ -38,6 +38,17 @@ def test_verdicts_with_no_ticks_give_no_coverage(admin):
     assert gate_run(admin, "run").passed
 
 
+@pytest.mark.parametrize("kind", ["verdicts", "grades"])
+def test_a_report_counts_the_ticks_that_a_later_import_adds(admin, kind):
+    unticked = [each | {kind: [r | {"points": []} for r in each.get(kind, [])]} for each in ROWS]
+    load(admin, unticked)
+    before = report_run(admin, "run").key_points
+    load(admin, ROWS)
+    after = report_run(admin, "run").key_points
+    assert after != before
+    assert (after.by_people, after.by_judge) == (3, 2)
+
+
 def test_ticks_are_compared_blind_and_assisted_apart(admin):
     load(admin, ROWS)
     found = measure_agreement(admin, "run", "completeness").points
