@@ -127,11 +127,10 @@ def votes(sql: Sql, run_id: int, rubric: str) -> "pd.DataFrame":
 
 
 def last_changes(sql: Sql) -> tuple[object, ...]:
-    """Values that change whenever any run's labels may have. They take a moment to read."""
+    """Values that change whenever any run's labels may have."""
     tables = "runs answers items verdicts grades adjudications judge_choices rubrics audit_items"
-    marks = [f"(SELECT (max(id), count(*)) FROM {table})" for table in tables.split()]
-    marks.append("(SELECT count(*) FROM items WHERE retired)")
-    return tuple(sql.rows(f"SELECT {', '.join(marks)}")[0])
+    sources = [*tables.split(), "items WHERE retired"]
+    return tuple(sql.first_rows(f"SELECT max(id), count(*) FROM {each}" for each in sources))
 
 
 def rulers_after(sql: Sql, run_id: int, rubric: str, after: int) -> list[str]:

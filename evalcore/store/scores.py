@@ -253,10 +253,10 @@ def ratings_hash(sql: Sql, run_id: int) -> str:
         "SELECT id FROM paired_audits",
         "SELECT id FROM rubrics",
     )
-    totals = ", ".join(f"(SELECT sum(id) FROM ({source}))" for source in sources)
+    totals = sql.first_rows((f"SELECT sum(id) FROM ({each})" for each in sources), run=run_id)
     named = "SELECT name FROM sets WHERE id = (SELECT set_id FROM runs WHERE id = $run)"
     settings = sql.rows("SELECT name, value FROM settings ORDER BY name")
-    return hash_of(sql.rows(f"SELECT {totals}, ({named})", run=run_id), settings)
+    return hash_of(totals, sql.value(named, run=run_id), settings)
 
 
 def saved_report(sql: Sql, run_id: int, request: str, inputs_hash: str) -> str | None:

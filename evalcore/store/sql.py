@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _BATCH = 10_000
+_MOST_STATEMENTS, _LONGEST_STATEMENT = 1000, 5000
+_statements: dict[str, duckdb.Statement] = {}
 T = TypeVar("T")
 _Make = Callable[..., T]
 _ENCODER = json.JSONEncoder(
@@ -53,7 +55,7 @@ class Sql:
         self._cursor.execute(statement, values)
 
     def rows(self, query: str, /, **values: object) -> list[Any]:
-        return self._cursor.execute(query, values).fetchall()
+        return self._cursor.execute(self._parsed(query), values).fetchall()
 
     def column(self, query: str, /, **values: object) -> list[Any]:
         return [row[0] for row in self.rows(query, **values)]
@@ -61,6 +63,11 @@ class Sql:
     def value(self, query: str, /, **values: object) -> Any:
         """The first column of the first row, or None."""
         return next(iter(self.column(query, **values)), None)
+
+    def first_rows(self, queries: Iterable[str], /, **values: object) -> list[Any]:
+        """The one row of each query. As subqueries, they would take DuckDB far longer to plan."""
+        numbered = (f"SELECT {number}, * FROM ({each})" for number, each in enumerate(queries))
+        return [row[1:] for row in sorted(self.rows(" UNION ALL ".join(numbered), **values))]
 
     def grouped(self, make: _Make[T], query: str, /, **values: object) -> dict[Any, list[T]]:
         """By the first column, what `make` makes of the others. A key with no rows gives []."""
@@ -70,7 +77,7 @@ class Sql:
         return found
 
     def frame(self, query: str, /, **values: object) -> "pd.DataFrame":
-        return self._cursor.execute(query, values).df()
+        return self._cursor.execute(self._parsed(query), values).df()
 
     def next_id(self) -> int:
         """An id above that of every row so far."""
@@ -109,6 +116,17 @@ class Sql:
         self._cursor.register("new_rows", pa.table(values))
         self.execute(statement)
         self._cursor.unregister("new_rows")
+
+    def _parsed(self, query: str) -> duckdb.Statement | str:
+        """Parsing would be a fifth of a small query's time. A very long one seldom comes again."""
+        if len(query) > _LONGEST_STATEMENT:
+            return query
+        if (statement := _statements.get(query)) is None:
+            if len(_statements) >= _MOST_STATEMENTS:
+                _statements.clear()
+            (statement,) = self._cursor.extract_statements(query)
+            _statements[query] = statement
+        return statement
 
     def _add_batch(self, table: str, rows: list[Mapping[str, object]]) -> list[int]:
         ids = sorted(self.column("SELECT nextval('ids') FROM range($n)", n=len(rows)))
