@@ -1,6 +1,9 @@
 """Fixtures that drive Chromium. A test that uses one gets the marker `browser`."""
 
+import time
+
 import pytest
+from playwright.sync_api import LocatorAssertions
 
 from tests.support.chromium import chromium, new_page
 
@@ -17,6 +20,27 @@ def pytest_collection_modifyitems(items):
 def browser():
     with chromium() as launched:
         yield launched
+
+
+def _patient(check):
+    """Mid-redraw Streamlit may show a widget twice, and Playwright would give up at once."""
+
+    def again(*arguments, **options):
+        for _ in range(40):
+            try:
+                return check(*arguments, **options)
+            except AssertionError as error:
+                if "strict mode violation" not in str(error):
+                    raise
+            time.sleep(0.25)
+        return check(*arguments, **options)
+
+    return again
+
+
+for name in dir(LocatorAssertions):
+    if name.startswith(("to_", "not_to_")):
+        setattr(LocatorAssertions, name, _patient(getattr(LocatorAssertions, name)))
 
 
 @pytest.fixture
