@@ -35,7 +35,6 @@ bench: setup
 	$(BIN)/python -m benchmarks.grading_meanwhile
 	$(BIN)/python -m benchmarks.documents
 	$(BIN)/python -m benchmarks.scans
-	test -z "$$EVALCORE_TEST_DATA" || $(BIN)/python -m benchmarks.paired_audit
 
 soak: setup
 	$(BIN)/pytest -s checks/soak

@@ -58,7 +58,7 @@ def seconds_at(size: int) -> dict[str, float]:
 
         seconds = by_command(copy("command"))
         with copy("at-once") as product:
-            seconds |= on_screen(product, "before the run is measured")
+            seconds |= on_screen(product, "straight after a start, with nothing measured")
         with copy("later") as product:
             measure_ahead(product)
             seconds |= on_screen(product, "once the server has measured it")
