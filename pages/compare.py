@@ -1,7 +1,7 @@
 import streamlit as st
 
 from evalcore.domain.messages import Message
-from evalcore.web.i18n import escape, language, t
+from evalcore.web.i18n import escape, language, paragraph, t
 from evalcore.web.notices import attempt, done
 from evalcore.web.pickers import note_sample_grades, pick, pick_run
 from evalcore.web.reports import comparison as views
@@ -62,9 +62,9 @@ decision.next_step(comparison, decided, lens.judge)
 note_sample_grades(base, new)
 for name, coverage in comparison.coverage.items():
     if judges := sources(coverage, titles):
-        st.caption(f"**{escape(name)}** · {' '.join(map(t, judges))}")
+        st.caption(f"**{escape(name)}** · {paragraph(judges)}")
 if cautions := comparison_wording.differences(comparison, titles):
-    st.warning(" ".join(map(t, cautions)), icon=":material/warning:")
+    st.warning(paragraph(cautions), icon=":material/warning:")
 
 match pick_view(
     {

@@ -5,7 +5,7 @@ import streamlit as st
 from evalcore.domain.files import File
 from evalcore.formats.columns import Kind
 from evalcore.web import navigation
-from evalcore.web.i18n import language, t
+from evalcore.web.i18n import language, paragraph, t
 from evalcore.web.job_panel import recent_jobs, show_jobs
 from evalcore.web.layout_picker import pick_layout
 from evalcore.web.notices import attempt
@@ -113,7 +113,7 @@ elif not traffic.offer_instead(upload, uploader):
         if found.warnings:
             st.warning("\n\n".join(map(t, found.warnings)), icon=":material/warning:")
         if found.notes:
-            st.caption(" ".join(map(t, found.notes)))
+            st.caption(paragraph(found.notes))
         if not (found.problem or found.request or busy):
             ask = destination.for_questions if kind == "questions" else destination.for_answers
             effects, started = ask(File(upload.name, upload.getvalue()), reading, found)

@@ -2,7 +2,7 @@ import streamlit as st
 
 from evalcore.domain.messages import Message
 from evalcore.web import navigation
-from evalcore.web.i18n import language, t
+from evalcore.web.i18n import language, paragraph, t
 from evalcore.web.pickers import note_sample_grades, nothing_yet, pick_run
 from evalcore.web.reports import results
 from evalcore.web.reports.choices import await_scores, pick_base, pick_lens, pick_view
@@ -66,7 +66,7 @@ if view == "overview":
     show(summary, lens.judge)
     warnings = list(dict.fromkeys(warnings + summary.cautions))
 else:
-    st.caption(" ".join(map(t, sources(report.coverage, rubric_titles()))))
+    st.caption(paragraph(sources(report.coverage, rubric_titles())))
     note_sample_grades(run)
 if warnings:
     st.warning("  \n".join(map(t, warnings)), icon=":material/warning:")

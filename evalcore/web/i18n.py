@@ -1,6 +1,7 @@
 """Words on screens: in the browser's language, with users' text kept from becoming Markdown."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import streamlit as st
@@ -28,6 +29,12 @@ def t(text: str, /, **values: Any) -> str:
     catalogue has, as either may be a user's.
     """
     return translate(text, language(), values, escape)
+
+
+def paragraph(sentences: Iterable[str]) -> str:
+    """Each as `t` gives it, one after the other. Chinese has no space after a full stop."""
+    said = [t(each) for each in sentences]
+    return "".join(each if each.endswith("。") else f"{each} " for each in said).rstrip()
 
 
 def plain(text: str, /, **values: Any) -> str:

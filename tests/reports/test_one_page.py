@@ -123,3 +123,11 @@ def test_the_conclusions_fit_one_printed_page(admin, page, language):
     )
     assert all(f"{number}. " in first for number in range(1, 6))
     assert second.startswith({"en": "The detail", "zh": "详细结果"}[language])
+
+
+@pytest.mark.parametrize(
+    ("language", "joined"), [("en", "3 answers. People have"), ("zh", "3 条。这个数字")]
+)
+def test_sentences_are_joined_as_their_language_writes_them(screen, admin, language, joined):
+    load(admin, [row(n) for n in range(3)])
+    assert any(joined in each.value for each in screen("results", language).markdown)

@@ -10,7 +10,7 @@ from evalcore.domain.files import File
 from evalcore.models import ocr
 from evalcore.web import navigation
 from evalcore.web.display import message_lines
-from evalcore.web.i18n import escape, t
+from evalcore.web.i18n import escape, paragraph, t
 from evalcore.web.job_panel import recent_jobs, show_jobs
 from evalcore.web.notices import attempt
 from evalcore.web.visitor import caller
@@ -82,7 +82,7 @@ def _show_outcome() -> None:
         return
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(" ".join(map(t, outcome.messages)), width="stretch")
+            st.markdown(paragraph(outcome.messages), width="stretch")
             if outcome.stale:
                 navigation.link("vet", t("Check the stale questions"), show="stale")
             st.button(t("Dismiss"), type="tertiary", on_click=dismiss)

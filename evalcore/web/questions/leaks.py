@@ -4,7 +4,7 @@ import streamlit as st
 
 from evalcore.domain.files import File
 from evalcore.formats.training import SUFFIXES
-from evalcore.web.i18n import plain, t
+from evalcore.web.i18n import paragraph, plain, t
 from evalcore.web.job_panel import show_jobs
 from evalcore.web.notices import attempt
 from evalcore.web.visitor import caller
@@ -26,7 +26,7 @@ def show(set_name: str) -> None:
             leaks.start_check(caller(), set_name, File(upload.name, upload.getvalue()))
     if show_jobs(leaks.KIND) or not (report := leaks.last_report(caller(), set_name)):
         return
-    st.write(*map(t, leaks.findings(report)))
+    st.write(paragraph(leaks.findings(report)))
     rows = [
         {
             plain("Question"): leak.question,

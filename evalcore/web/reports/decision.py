@@ -3,7 +3,7 @@
 import streamlit as st
 
 from evalcore.web import navigation
-from evalcore.web.i18n import t
+from evalcore.web.i18n import paragraph, t
 from evalcore.web.notices import attempt
 from evalcore.web.visitor import caller
 from evalcore.workflows.reports.comparison import Comparison
@@ -16,7 +16,7 @@ SIGNS = {"better": ":green[▲] ", "worse": ":red[▼] ", "unknown": ""}
 def headline(decision: Decision) -> None:
     st.subheader(SIGNS[decision.answer] + t(decision.sentence), anchor=False)
     if decision.others:
-        st.write(" ".join(map(t, decision.others)))
+        st.write(paragraph(decision.others))
 
 
 def next_step(comparison: Comparison, decision: Decision, judge: str | None = None) -> None:

@@ -7,7 +7,7 @@ import streamlit as st
 from evalcore.domain.messages import Message
 from evalcore.web import navigation
 from evalcore.web.components.streamlit_internals import Container
-from evalcore.web.i18n import t
+from evalcore.web.i18n import paragraph, t
 from evalcore.web.reports import decision
 from evalcore.web.screens import PLACES
 from evalcore.web.visitor import caller
@@ -18,15 +18,14 @@ from evalcore.workflows.reports.one_page import HEADINGS, OnePage
 def show_headline(place: Container, good: Sequence[Message]) -> None:
     if good:
         with place.container(), _section("good"):
-            first, *grounds = map(t, good)
-            st.markdown(f"**{first}** {' '.join(grounds)}")
+            st.markdown(f"**{t(good[0])}** {paragraph(good[1:])}")
 
 
 def show(page: OnePage, judge: str | None) -> None:
     """All but the headline."""
     with _section("better"), st.container(horizontal=True, vertical_alignment="center"):
         sign = decision.SIGNS[page.decision.answer] if page.decision else ""
-        st.markdown(sign + " ".join(map(t, page.better)), width="stretch")
+        st.markdown(sign + paragraph(page.better), width="stretch")
         if page.comparison:
             navigation.link("compare", run=page.comparison.new, base=page.comparison.base)
     with _section("trust"), st.container(horizontal=True, vertical_alignment="center"):
@@ -38,7 +37,7 @@ def show(page: OnePage, judge: str | None) -> None:
             name, about = st.columns([2, 9], gap="xsmall")
             with name:
                 navigation.link("answers", f"**{t(each.title)}**", **each.query)
-            said = " ".join(map(t, filter(None, (each.extent, each.advice))))
+            said = paragraph(filter(None, (each.extent, each.advice)))
             about.markdown(f"{said}  \n:small[:gray[{t(each.example)}]]")
         if not page.causes:
             st.markdown(t("No answer is known to have failed."))

@@ -7,7 +7,7 @@ from evalcore.metrics.failures import DIAGNOSES
 from evalcore.models import local
 from evalcore.stats.estimate import Estimate
 from evalcore.web import navigation, tables
-from evalcore.web.i18n import plain, t
+from evalcore.web.i18n import paragraph, plain, t
 from evalcore.web.job_panel import show_jobs
 from evalcore.web.pickers import pick
 from evalcore.web.reports.cells import question_cell
@@ -50,7 +50,7 @@ def overview(report: Report, lens: Lens) -> None:
                 table([], [_metric_row(report, lens, n, named[n]) for n in report.set_aside])
     with right:
         _failures(report, lens)
-        st.caption(" ".join(map(t, wording.grounds(report))))
+        st.caption(paragraph(wording.grounds(report)))
         _next_steps(report, lens)
 
 
@@ -111,7 +111,7 @@ def _answers_short_on(report: Report, lens: Lens, of: str) -> dict[str, object]:
 
 
 def missed_points(report: Report, points: KeyPoints) -> None:
-    st.write(" ".join(map(t, whose_ticks(report))))
+    st.write(paragraph(whose_ticks(report)))
     if not points.missed:
         st.info(t("No answer misses a key point."))
         return
@@ -133,7 +133,7 @@ def missed_points(report: Report, points: KeyPoints) -> None:
 def ratings(report: Report) -> None:
     for rubric, found in report.rating_agreement.items():
         said = user_ratings.agreement_in_words(tables.rubric_titles()[rubric], found)
-        st.markdown(" ".join(map(t, said)))
+        st.markdown(paragraph(said))
         query, passes = (
             behind(report.run, report.coverage, rubric),
             list_rubrics(caller())[rubric].passes,

@@ -11,7 +11,7 @@ from evalcore.domain.questions import Question
 from evalcore.domain.ratings import Item
 from evalcore.web import navigation
 from evalcore.web.documents.page_view import open_cited
-from evalcore.web.i18n import plain, t
+from evalcore.web.i18n import paragraph, plain, t
 from evalcore.web.job_panel import show_jobs
 from evalcore.web.notices import attempt, done
 from evalcore.web.visitor import caller
@@ -138,7 +138,7 @@ def _fix_form(run: str, question: Question) -> None:
             st.session_state["last_fix"] = (run, fixed if fixed.judging or fixed.left else None)
             if stand_in:
                 st.query_params.pop("judge", None)
-            _reload_card(" ".join(map(t, fixed.said)))
+            _reload_card(paragraph(fixed.said))
 
 
 def _choose_judge(preview: FixPreview) -> StandIn | None:

@@ -10,7 +10,7 @@ from evalcore.domain.files import File
 from evalcore.formats.logs import SUFFIXES, Columns, QueryLog
 from evalcore.formats.tables.layout import Layout, LayoutError, Outline
 from evalcore.models import local
-from evalcore.web.i18n import plain, t
+from evalcore.web.i18n import paragraph, plain, t
 from evalcore.web.layout_picker import pick_layout
 from evalcore.web.notices import attempt
 from evalcore.web.questions.checks import download_notice
@@ -110,5 +110,5 @@ def _preview(log: QueryLog) -> None:
     left_out = t("Left out as greetings, thanks or too long: {count:,}.", count=log.left_out)
     st.write(f"{summary} {left_out}" if log.left_out else summary)
     if log.notes:
-        st.caption(" ".join(map(t, log.notes)))
+        st.caption(paragraph(log.notes))
     show_queries(dict(islice(log.asked.items(), _PREVIEWED)))

@@ -12,7 +12,7 @@ from evalcore.formats import traces
 from evalcore.formats.columns import title_of
 from evalcore.formats.tables.json_rows import dump
 from evalcore.formats.tables.layout import place
-from evalcore.web.i18n import escape, plain, t
+from evalcore.web.i18n import escape, paragraph, plain, t
 from evalcore.web.transfer.destination import Started, pick_name
 from evalcore.web.transfer.saved_rows import show_rows
 from evalcore.web.visitor import caller
@@ -144,7 +144,7 @@ def _show(found: TracePreview) -> None:
     if found.first_rows:
         show_rows(found.first_rows)
     if found.notes:
-        st.caption(" ".join(map(t, found.notes)))
+        st.caption(paragraph(found.notes))
     if found.masking and found.examples:
         with st.expander(t(found.masking), icon=":material/visibility_off:", expanded=True):
             rows = [
