@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import wraps
+from itertools import repeat
 from typing import Literal, TypeVar
 
 from evalcore.domain.messages import Message
@@ -63,7 +64,7 @@ def against_all(formula: Callable[[str, tuple[str, ...]], float]) -> Measure:
 
 def against_best(formula: Callable[[str, str], float]) -> Measure:
     """A formula of the answer's text and one golden answer, taking the best of them."""
-    return against_all(lambda text, goldens: max(formula(text, golden) for golden in goldens))
+    return against_all(lambda text, goldens: max(map(formula, repeat(text), goldens)))
 
 
 def text_of(case: Case) -> str | None:

@@ -49,15 +49,15 @@ def bleu4(answer: str, goldens: tuple[str, ...]) -> float:
     """
     said = all_words(answer)
     logs, matches, misses = [], 1, 0
-    for order, wanted in enumerate(_wanted_ngrams(goldens)[: len(said)], 1):
+    orders = zip(range(1, len(said) + 1), _wanted_ngrams(goldens), _ngrams(said), strict=False)
+    for order, wanted, ngrams in orders:
         if matches:  # No longer n-gram matches where no shorter one does.
-            matches = _shared(wanted, _ngrams(said, order))
+            matches = _shared(wanted, ngrams)
         misses += not matches
         logs.append(math.log((matches or 0.5**misses) / (len(said) - order + 1)))
     if misses == len(logs):
         return 0.0
-    lengths = (len(all_words(golden)) for golden in goldens)
-    closest = min(lengths, key=lambda length: (abs(length - len(said)), length))
+    _, closest = min([(abs(n - len(said)), n) for n in map(len, map(all_words, goldens))])
     return math.exp(sum(logs) / len(logs) + min(0, 1 - closest / len(said)))
 
 
@@ -78,13 +78,16 @@ def _wanted_words(golden: str) -> _Counts:
 @lru_cache(maxsize=1024)
 def _wanted_ngrams(goldens: tuple[str, ...]) -> list[_Counts]:
     """For each order, the most times that each n-gram stands in any one golden answer."""
-    return [
-        _Counts(reduce(or_, (Counter(_ngrams(all_words(golden), order)) for golden in goldens)))
-        for order in (1, 2, 3, 4)
-    ]
+    orders = zip(*[_ngrams(all_words(golden)) for golden in goldens], strict=True)
+    return [_Counts(reduce(or_, map(Counter, ngrams))) for ngrams in orders]
 
 
-def _ngrams(sequence: tuple[str, ...], order: int) -> Iterable[Hashable]:
-    if order == 1:
-        return sequence
-    return zip(*[sequence[start:] for start in range(order)], strict=False)
+def _ngrams(one: tuple[str, ...]) -> tuple[Iterable[Hashable], ...]:
+    """Those of 1, 2, 3 and 4 words."""
+    two, three, four = one[1:], one[2:], one[3:]
+    return (
+        one,
+        zip(one, two, strict=False),
+        zip(one, two, three, strict=False),
+        zip(one, two, three, four, strict=False),
+    )
